@@ -1,0 +1,77 @@
+"""The errors that a user can act on. Any other exception is a bug and keeps its traceback."""
+
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from difflib import get_close_matches
+
+KeyPath = tuple[str | int, ...]
+
+
+class HalvetuneError(Exception):
+    """Bad spec, data or usage. The message says where, what, and how to fix it."""
+
+    exit_code = 2
+
+
+class NoWinnerError(HalvetuneError):
+    exit_code = 3
+
+
+class GateError(HalvetuneError):
+    exit_code = 4
+
+
+@dataclass(frozen=True)
+class Mistake:
+    """What is wrong at one key of the spec, such as `("data", "target")`, and the fix."""
+
+    key: KeyPath
+    message: str
+
+
+class Mistakes(HalvetuneError):
+    """Mistakes known by key alone; whoever holds the spec's source adds files and lines."""
+
+    def __init__(self, *mistakes: Mistake) -> None:
+        super().__init__(*mistakes)
+        self.mistakes = mistakes
+
+    def __str__(self) -> str:
+        return "\n".join(f"{dotted(each.key)}: {each.message}" for each in self.mistakes)
+
+
+def mistake(key: KeyPath | str, message: str) -> Mistakes:
+    """One mistake to raise, at a key path or a dotted key."""
+    return Mistakes(Mistake(tuple(key.split(".")) if isinstance(key, str) else key, message))
+
+
+class MistakeCollector:
+    """Runs independent checks to their end, so that users see every mistake at once."""
+
+    def __init__(self) -> None:
+        self._found: list[Mistake] = []
+
+    @contextmanager
+    def check(self) -> Iterator[None]:
+        try:
+            yield
+        except Mistakes as error:
+            self._found += error.mistakes
+
+    def add(self, key: KeyPath | str, message: str) -> None:
+        self._found += mistake(key, message).mistakes
+
+    def raise_if_any(self) -> None:
+        if self._found:
+            raise Mistakes(*dict.fromkeys(self._found))
+
+
+def dotted(key: KeyPath) -> str:
+    return ".".join(map(str, key))
+
+
+def did_you_mean(word: str, choices: Iterable[str]) -> str:
+    """`; did you mean 'x'?` for the nearest choice, or nothing if none is near."""
+    nearest = get_close_matches(word, list(choices), n=1)
+    return f"; did you mean {nearest[0]!r}?" if nearest else ""
