@@ -1,0 +1,15 @@
+"""YAML to a validated, frozen value; errors with lines."""
+
+from halvetune.spec.loading import LoadedSpec, load_spec
+from halvetune.spec.models import DataSpec, EarlyStopping, ReadOptions, Spec
+from halvetune.spec.reading import parse_value
+
+__all__ = [
+    "DataSpec",
+    "EarlyStopping",
+    "LoadedSpec",
+    "ReadOptions",
+    "Spec",
+    "load_spec",
+    "parse_value",
+]

@@ -1,0 +1,92 @@
+"""Three ways to choose points. Each gives every point's sub-space, and a row of picks."""
+
+from typing import Any
+
+import numpy as np
+from scipy import stats
+from sklearn.model_selection import ParameterSampler
+
+from halvetune.errors import mistake
+from halvetune.planning.dimensions import Array, Choices
+from halvetune.planning.space import Space
+from halvetune.spec.limits import MAX_CANDIDATES
+
+_HOME = ""  # No parameter has this name.
+_SOBOL_BITS = 30
+
+
+def grid(space: Space) -> tuple[Array, Array]:
+    """Every point, in `ParameterGrid`'s order."""
+    size = space.size
+    if size is None or size > MAX_CANDIDATES:
+        raise mistake(
+            space.key,
+            f"the grid has more than {MAX_CANDIDATES:,} points; shorten its lists, "
+            "or sample it with param_distributions and n_candidates",
+        )
+    sizes = [subspace.size or 0 for subspace in space.subspaces]
+    homes = np.repeat(np.arange(len(sizes)), sizes)
+    picks = _empty_picks(space, size)
+    for home, subspace in enumerate(space.subspaces):
+        rows = np.flatnonzero(homes == home)
+        remaining = np.arange(len(rows))
+        for column, dimension in reversed(list(enumerate(subspace.dimensions.values()))):
+            remaining, positions = np.divmod(remaining, dimension.size or 1)
+            picks[rows, column] = dimension.picks_numbered(positions)
+    return homes, picks
+
+
+def random(space: Space, n: int, seed: int) -> tuple[Array, Array]:
+    """What `ParameterSampler` draws."""
+    size = space.size if _is_all_lists(space) else None
+    n = min(n, size or n)
+    # It numbers a grid's points in 64 bits; past that, a distribution makes it draw each apart.
+    is_vast = size is not None and size > np.iinfo(np.int64).max
+    # A list of one value takes nothing from the random stream, so the marker changes no draw.
+    mappings: list[dict[str, Any]] = [
+        {name: dimension.sampled() for name, dimension in subspace.dimensions.items()}
+        | {_HOME: stats.randint(home, home + 1) if is_vast else [home]}
+        for home, subspace in enumerate(space.subspaces)
+    ]
+    homes, picks = np.zeros(n, dtype=np.int64), _empty_picks(space, n)
+    for row, drawn in enumerate(ParameterSampler(mappings, n, random_state=seed) if n else []):
+        homes[row] = drawn[_HOME]
+        for column, name in enumerate(space.subspaces[homes[row]].dimensions):
+            picks[row, column] = drawn[name]
+    return homes, picks
+
+
+def sobol(space: Space, n: int, seed: int) -> tuple[Array, Array]:
+    """Scrambled Sobol points. More points begin with the same ones."""
+    picks = _empty_picks(space, n)
+    engine = stats.qmc.Sobol(picks.shape[1] + 1, bits=_SOBOL_BITS, rng=seed)
+    # The middle of a cell is never 0, whose quantile can lie outside a distribution.
+    points = engine.random_base2((n - 1).bit_length())[:n] + 0.5 ** (_SOBOL_BITS + 1)
+    homes = np.searchsorted(_cumulative_shares(space), points[:, -1])
+    for home, subspace in enumerate(space.subspaces):
+        rows = np.flatnonzero(homes == home)
+        for column, dimension in enumerate(subspace.dimensions.values()):
+            stream = np.random.RandomState([seed, home, column])
+            picks[rows, column] = dimension.picks_at(points[rows, column], stream)
+    return homes, picks
+
+
+def _cumulative_shares(space: Space) -> Array:
+    """As in `ParameterSampler`: points are equally likely among lists, else sub-spaces are."""
+    by_size = _is_all_lists(space)
+    weights = [(subspace.size or 1) if by_size else 1 for subspace in space.subspaces]
+    total = sum(weights)
+    return np.cumsum([weight / total for weight in weights])
+
+
+def _is_all_lists(space: Space) -> bool:
+    return all(
+        isinstance(dimension, Choices)
+        for subspace in space.subspaces
+        for dimension in subspace.dimensions.values()
+    )
+
+
+def _empty_picks(space: Space, n: int) -> Array:
+    width = max(len(subspace.dimensions) for subspace in space.subspaces)
+    return np.zeros((n, width), dtype=object if space.size is None else np.int64)

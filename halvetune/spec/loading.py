@@ -1,0 +1,64 @@
+"""A file or a mapping, with overrides, to a spec that knows where it came from."""
+
+from collections.abc import Mapping, Sequence
+from contextlib import AbstractContextManager
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from halvetune.errors import HalvetuneError, MistakeCollector, mistake
+from halvetune.spec.models import Spec
+from halvetune.spec.overrides import apply_override
+from halvetune.spec.places import Places
+from halvetune.spec.plain import make_plain
+from halvetune.spec.reading import Document, read_text
+from halvetune.spec.scalars import write_yaml
+from halvetune.spec.validation import validate
+
+_UNNAMED = "spec"
+
+
+@dataclass(frozen=True)
+class LoadedSpec:
+    spec: Spec
+    name: str
+    folder: Path
+    _places: Places = field(repr=False, compare=False)
+
+    def to_yaml(self) -> str:
+        """The keys that were given, after overrides, and the method. It loads to an equal spec."""
+        return write_yaml(self.spec.model_dump(exclude_unset=True))
+
+    def locating(self) -> AbstractContextManager[None]:
+        """Turn `Mistakes` into an error with one `file:line: key: message` line for each."""
+        return self._places.locating()
+
+
+def load_spec(source: str | Path | Mapping[str, Any], overrides: Sequence[str] = ()) -> LoadedSpec:
+    found = MistakeCollector()
+    if isinstance(source, Mapping):
+        name, folder, places = _UNNAMED, Path.cwd(), Places(_UNNAMED)
+        with places.locating():
+            raw = make_plain(source, _UNNAMED)
+    elif isinstance(source, str | Path):
+        path = Path(source).expanduser()
+        document = Document(read_text(path), str(path), found)
+        name, folder, places = path.stem, path.parent.resolve(), document.places
+        raw = document.read()
+    else:
+        raise HalvetuneError(f"a spec is a path or a mapping, not a {type(source).__name__}")
+    with places.locating():
+        return LoadedSpec(_checked(raw, overrides, places, found), name, folder, places)
+
+
+def _checked(raw: Any, overrides: Sequence[str], places: Places, found: MistakeCollector) -> Spec:
+    if not isinstance(raw, dict):
+        raise mistake((), "a spec is a mapping with keys such as data, estimator and param_grid")
+    for override in overrides:
+        apply_override(raw, override, places, found)
+    if overrides:
+        raw = make_plain(raw, "--set")  # Holds the whole to the limits again.
+    with found.check():
+        spec = validate(raw)
+    found.raise_if_any()
+    return spec

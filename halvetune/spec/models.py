@@ -1,0 +1,245 @@
+"""The keys of a spec. Descriptions become hover help through the JSON Schema."""
+
+import math
+from typing import Annotated, Any, Literal
+
+from pydantic import BaseModel, ConfigDict, Field, model_validator
+
+from halvetune.spec.limits import MAX_CANDIDATES
+from halvetune.spec.rules import METHOD_KEYS, Method, chosen_method
+from halvetune.spec.values import (
+    WHOLE,
+    Arguments,
+    Character,
+    Column,
+    ColumnList,
+    Columns,
+    Count,
+    ErrorScore,
+    Flag,
+    Form,
+    Fraction,
+    Natural,
+    OneColumn,
+    SearchSpace,
+    Seconds,
+    Text,
+    expecting,
+)
+
+_Marker = str | int | float
+
+
+class Section(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True, strict=True, defer_build=True)
+
+
+class ReadOptions(Section):
+    """Overrides for reading a table, as in pandas."""
+
+    sep: Annotated[Text | None, expecting("text such as ';'")] = Field(
+        default=None, description="The text between fields."
+    )
+    decimal: Annotated[Character, expecting("one character, such as ','")] = Field(
+        default=".", description="The decimal mark."
+    )
+    thousands: Annotated[Character | None, expecting("one character, such as ','")] = Field(
+        default=None, description="The mark between thousands."
+    )
+    encoding: Annotated[Text | None, expecting("a name such as utf-8 or latin-1")] = Field(
+        default=None, description="The file's text encoding."
+    )
+    header: Annotated[
+        Natural | Literal["infer"] | None, expecting("a row number from 0, or null for no header")
+    ] = Field(
+        default="infer", description="The row that holds the column names; null if none does."
+    )
+    skiprows: Annotated[
+        Natural | list[Natural] | None, expecting("a number of lines or a list of line numbers")
+    ] = Field(default=None, description="How many lines to skip at the top, or which ones.")
+    names: Annotated[list[Column] | None, expecting("a list of column names")] = Field(
+        default=None, description="Names for the columns."
+    )
+    na_values: Annotated[
+        _Marker | list[_Marker] | dict[Column, _Marker | list[_Marker]] | None,
+        expecting("a value, a list, or a list for each column; quote 'null' and 'None'"),
+    ] = Field(default=None, description="Further values that mean a gap.")
+    keep_default_na: Flag = Field(
+        default=True, description="Whether NA, null and their kin mean a gap."
+    )
+    dtype: Annotated[
+        Text | dict[Column, Text] | None, expecting("a type such as str, or one for each column")
+    ] = Field(default=None, description="The type of all columns, or of those named.")
+    quoting: Annotated[int, Field(ge=0, le=3), expecting("0, 1, 2, or 3 for no quoting")] = Field(
+        default=0, description="A quoting mode of Python's csv module; 3 reads quotes as text."
+    )
+    sheet_name: Annotated[Text | Natural, expecting("a sheet's name or position")] = Field(
+        default=0, description="The sheet of a workbook."
+    )
+
+
+class DataSpec(Section):
+    """Where the data come from, and what their columns are for."""
+
+    path: Annotated[Text | None, expecting("a file's path")] = Field(
+        default=None, description="The table's file, relative to the spec."
+    )
+    target: Columns = Field(
+        default=None, description="The column or columns to predict; absent if unsupervised."
+    )
+    loader: Annotated[Text | None, expecting("a function's import path")] = Field(
+        default=None, description="Instead of a file, a function that gives X and y."
+    )
+    params: Arguments = Field(default={}, description="The loader's arguments.")
+    features: Columns = Field(
+        default=None,
+        description="The columns to use. One name, with no list, hands over that column.",
+    )
+    drop: ColumnList = Field(default=[], description="Columns to leave out.")
+    groups: OneColumn = Field(
+        default=None, description="The column of groups that no fold may split."
+    )
+    weights: OneColumn = Field(
+        default=None, description="The column of weights for fits and scores."
+    )
+    time: OneColumn = Field(
+        default=None, description="The column that orders rows; folds run forward."
+    )
+    positive: Annotated[bool | int | float | str | None, expecting("one label")] = Field(
+        default=None, description="The positive label, for f1, average_precision and their kin."
+    )
+    test: Annotated[
+        Text | Fraction | None, expecting("a file's path or a fraction between 0 and 1")
+    ] = Field(
+        default=None, description="A file or a fraction of rows on which to score the winner once."
+    )
+    read: ReadOptions = Field(
+        default_factory=ReadOptions,
+        description="Overrides for reading, as in pandas.",
+    )
+
+
+class EarlyStopping(Section):
+    """Early stopping for LightGBM, XGBoost and HistGradientBoosting."""
+
+    fraction: Annotated[Fraction, expecting("a fraction between 0 and 1")] = Field(
+        default=0.1, description="The share of each training fold that decides when to stop."
+    )
+    rounds: Annotated[Count, expecting("a whole number from 1")] = Field(
+        default=20, description="Stop after this many rounds without gain."
+    )
+
+
+class Spec(Section):
+    """A search: the data, the estimator, the values to try and how to choose among them."""
+
+    data: DataSpec = Field(description="Where the data come from.")
+    estimator: Annotated[Form, expecting("an import path, {class, params} or {steps}")] = Field(
+        description="An import path, {class, params}, or {steps} for a pipeline."
+    )
+    preprocess: Annotated[Literal["auto", "none"], expecting("auto or none")] = Field(
+        default="auto", description="Whether to prepare categories and gaps for a bare estimator."
+    )
+    param_grid: SearchSpace = Field(
+        default=None, description="A list of values for each parameter, or a list of such grids."
+    )
+    param_distributions: SearchSpace = Field(
+        default=None, description="Like param_grid, but a value may be a distribution or a range."
+    )
+    sampler: Annotated[Literal["random", "sobol"] | None, expecting("random or sobol")] = Field(
+        default=None, description="How candidates are drawn from param_distributions."
+    )
+    scoring: Annotated[
+        Form | Annotated[list[Form], Field(min_length=1)] | None,
+        expecting("a scorer's name, {function: path} or a list of them"),
+    ] = Field(
+        default=None, description="A scorer, or a list whose first decides. Default: `score`."
+    )
+    cv: Annotated[
+        Annotated[int, Field(ge=2, le=2**53)] | Form | None,
+        expecting("a number of folds from 2, or a splitter as {class, params}"),
+    ] = Field(
+        default=None,
+        description="A number of unshuffled folds or a splitter. Default: 5, shuffled.",
+    )
+    method: Annotated[Method, expecting("race, halving, asha or full")] = Field(
+        default="race", description="How to search. Default: race, or halving if its keys are set."
+    )
+    resource: Annotated[Text, expecting("n_samples, epochs or a parameter's name")] = Field(
+        default="n_samples",
+        description="What grows by rung: n_samples, epochs or an integer parameter.",
+    )
+    factor: Annotated[
+        Annotated[float, Field(gt=1, allow_inf_nan=False)] | None, expecting("a number above 1")
+    ] = Field(
+        default=None, description="By how much each rung cuts candidates and grows the resource."
+    )
+    min_resources: Annotated[
+        Count | Literal["exhaust", "smallest", "auto"] | None,
+        expecting("a whole number from 1, exhaust, smallest or auto"),
+    ] = Field(default=None, description="The first rung's resource.")
+    max_resources: Annotated[
+        Count | Literal["auto"], expecting("a whole number from 1, or auto")
+    ] = Field(
+        default="auto", description="The most resource that a candidate gets; auto is all rows."
+    )
+    n_candidates: Annotated[
+        Annotated[int, Field(ge=1, le=MAX_CANDIDATES), WHOLE] | Literal["exhaust"] | None,
+        expecting(f"a whole number from 1 to {MAX_CANDIDATES:,}, or exhaust"),
+    ] = Field(default=None, description="How many candidates to draw from param_distributions.")
+    aggressive_elimination: Flag = Field(
+        default=False,
+        description="For halving: repeat the first rung until few enough candidates remain.",
+    )
+    rounding: Annotated[Literal["up", "down"], expecting("up or down")] = Field(
+        default="up", description="For halving: how the number of survivors is rounded."
+    )
+    min_early_stopping_rate: Annotated[Natural, expecting("a whole number from 0")] = Field(
+        default=0, description="For asha: how many of the lowest rungs to skip."
+    )
+    bootstrap_count: Annotated[Natural, expecting("a whole number from 0")] = Field(
+        default=0, description="For asha: how many results a rung needs before it promotes any."
+    )
+    random_state: Annotated[
+        int, Field(ge=0, lt=2**32), expecting(f"a whole number from 0 to {2**32 - 1}")
+    ] = Field(default=0, description="Seeds the search and all that the spec leaves unseeded.")
+    fit_params: Arguments = Field(default={}, description="Arguments for the estimator's fit.")
+    refit: Flag = Field(
+        default=True, description="Whether to fit the winner on all rows and save it."
+    )
+    return_train_score: Flag = Field(
+        default=False, description="Whether to score the training rows too."
+    )
+    error_score: ErrorScore = Field(
+        default_factory=lambda: math.nan,
+        description="The score of a failed fit, or raise to stop at one. Default: nan.",
+    )
+    early_stopping: EarlyStopping | None = Field(
+        default=None, description="Stop boosters early, on rows cut from each training fold."
+    )
+    baseline: Flag = Field(
+        default=False, description="Also score the untuned estimator and a dummy."
+    )
+    time_budget: Seconds = Field(
+        default=None, description="Time for the whole command, such as 10m."
+    )
+    fit_timeout: Seconds = Field(
+        default=None, description="Time after which one fit fails, such as 90s."
+    )
+
+    @model_validator(mode="before")
+    @classmethod
+    def _resolve_method(cls, raw: Any) -> Any:
+        if not isinstance(raw, dict):
+            return raw
+        # Null unsets a method's key, which lets --set move a spec to another method.
+        kept = {k: v for k, v in raw.items() if v is not None or k not in METHOD_KEYS}
+        return kept | {"method": chosen_method(raw)}
+
+
+SECTIONS: dict[tuple[str, ...], type[Section]] = {
+    (): Spec,
+    ("data",): DataSpec,
+    ("data", "read"): ReadOptions,
+    ("early_stopping",): EarlyStopping,
+}

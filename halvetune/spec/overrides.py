@@ -1,0 +1,51 @@
+"""`--set dotted.key=value`."""
+
+from typing import Any
+
+from halvetune.errors import HalvetuneError, KeyPath, MistakeCollector, dotted, mistake
+from halvetune.spec.limits import Allowance
+from halvetune.spec.places import Places
+from halvetune.spec.reading import Document
+from halvetune.spec.scalars import read_scalar
+
+_PLACE = "--set"
+
+
+def apply_override(
+    raw: dict[Any, Any], override: str, places: Places, found: MistakeCollector
+) -> None:
+    name, equals, text = override.partition("=")
+    parts = name.strip().split(".")
+    if not equals or not all(parts):
+        raise HalvetuneError(f"{_PLACE}: got {override!r}; write key=value, as in factor=2")
+    Allowance(_PLACE).spend(depth=len(parts))
+    key: KeyPath = tuple(n if type(n := read_scalar(part)) is int else part for part in parts)
+    value = Document(text, f"{_PLACE}: {name}", found, has_lines=False).read(key)
+    places.replace(key, _PLACE)
+    with found.check():
+        parent = _parent_of(raw, key, places)
+        _require_room(parent, key, len(key) - 1)
+        parent[key[-1]] = value
+
+
+def _parent_of(node: Any, key: KeyPath, places: Places) -> Any:
+    """The container of the key's last part, made where it is missing."""
+    for depth, part in enumerate(key[:-1]):
+        _require_room(node, key, depth)
+        child = node.get(part) if isinstance(node, dict) else node[part]
+        if child is None:
+            node[part] = {}
+            places.record(key[: depth + 1], _PLACE)
+        elif isinstance(child, str) and key[depth + 1] == "params":
+            node[part] = {"class": child}
+        node = node[part]
+    return node
+
+
+def _require_room(node: Any, key: KeyPath, depth: int) -> None:
+    parent = dotted(key[:depth])
+    if isinstance(node, list):
+        if key[depth] not in range(len(node)):
+            raise mistake(key, f"{parent} is a list of {len(node)}; give a position, from 0")
+    elif not isinstance(node, dict):
+        raise mistake(key, f"{parent} is a single value, without keys; set {parent} itself")

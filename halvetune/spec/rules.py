@@ -1,0 +1,113 @@
+"""Rules between keys. They read the raw spec, so they run even when single keys are wrong."""
+
+from collections.abc import Iterator
+from typing import Any, Literal, get_args
+
+from halvetune.errors import KeyPath, Mistake
+
+Method = Literal["race", "halving", "asha", "full"]
+_Raw = dict[Any, Any]
+
+_SCHEDULED = ("race", "halving", "asha")
+METHOD_KEYS = {
+    "resource": _SCHEDULED,
+    "factor": _SCHEDULED,
+    "min_resources": _SCHEDULED,
+    "max_resources": _SCHEDULED,
+    "aggressive_elimination": ("halving",),
+    "rounding": ("halving",),
+    "min_early_stopping_rate": ("asha",),
+    "bootstrap_count": ("asha",),
+}
+_METHOD_WORDS = {
+    ("min_resources", "exhaust"): ("halving",),
+    ("min_resources", "smallest"): ("halving", "asha"),
+    ("min_resources", "auto"): ("asha",),
+    ("n_candidates", "exhaust"): ("halving",),
+}
+_ASKS_FOR_HALVING = ("min_resources", "max_resources", "aggressive_elimination", "rounding")
+
+
+def chosen_method(raw: _Raw) -> Any:
+    if raw.get("method") is not None:
+        return raw["method"]
+    return "halving" if any(raw.get(key) is not None for key in _ASKS_FOR_HALVING) else "race"
+
+
+def broken_rules(raw: _Raw) -> Iterator[Mistake]:
+    given = _without_nulls(raw)
+    if isinstance(given.get("data"), dict):
+        yield from _data_rules(_without_nulls(given["data"]))
+    yield from _space_rules(given)
+    yield from _resource_rules(given)
+    if (method := chosen_method(given)) in get_args(Method):
+        yield from _ignored_by_method(given, method)
+
+
+def subspaces_of(space: Any, key: KeyPath) -> list[tuple[KeyPath, Any]]:
+    """The mappings of a grid or of distributions, each with its key."""
+    if isinstance(space, list):
+        return [((*key, index), each) for index, each in enumerate(space)]
+    return [(key, space)]
+
+
+def _without_nulls(raw: _Raw) -> _Raw:
+    return {key: value for key, value in raw.items() if value is not None}
+
+
+def _exactly_one(given: _Raw, parent: KeyPath, first: str, second: str) -> Iterator[Mistake]:
+    if first in given and second in given:
+        yield Mistake((*parent, second), f"{first} is given too; keep one of them")
+    elif first not in given and second not in given:
+        yield Mistake((*parent, first), f"missing; give {first} or {second}")
+
+
+def _data_rules(data: _Raw) -> Iterator[Mistake]:
+    yield from _exactly_one(data, ("data",), "path", "loader")
+    if data.get("params") and "loader" not in data:
+        yield Mistake(("data", "params"), "only a loader takes params; for a file, use data.read")
+    if data.get("read") and "path" not in data and not isinstance(data.get("test"), str):
+        yield Mistake(("data", "read"), "no file is read; for a loader, use data.params")
+
+
+def _space_rules(given: _Raw) -> Iterator[Mistake]:
+    yield from _exactly_one(given, (), "param_grid", "param_distributions")
+    if "param_grid" in given and "param_distributions" not in given:
+        for name in ("sampler", "n_candidates"):
+            if name in given:
+                fix = "remove it, or rename param_grid to param_distributions"
+                yield Mistake((name,), f"a grid tries every point; {fix}")
+    for name in ("param_grid", "param_distributions"):
+        for key, subspace in subspaces_of(given.get(name), (name,)):
+            if isinstance(subspace, dict):
+                for parameter, values in subspace.items():
+                    yield from _values_rules(values, (*key, parameter))
+
+
+def _values_rules(values: Any, key: KeyPath) -> Iterator[Mistake]:
+    if isinstance(values, list):
+        if not values:
+            yield Mistake(key, "the list is empty; give at least one value")
+    elif not isinstance(values, dict):
+        yield Mistake(key, f"use a list of values, such as [{values!r:.40}]")
+    elif key[0] == "param_grid":
+        yield Mistake(key, "use a list of values; distributions go under param_distributions")
+
+
+def _resource_rules(given: _Raw) -> Iterator[Mistake]:
+    least, most = given.get("min_resources"), given.get("max_resources")
+    if isinstance(least, int | float) and isinstance(most, int | float) and least > most:
+        yield Mistake(("min_resources",), f"{least} is above max_resources, {most}; lower it")
+    if least == given.get("n_candidates") == "exhaust":
+        yield Mistake(("n_candidates",), "min_resources is exhaust too; give a number for one")
+
+
+def _ignored_by_method(given: _Raw, method: str) -> Iterator[Mistake]:
+    ignored = [key for key in METHOD_KEYS if key in given and method not in METHOD_KEYS[key]]
+    for key in ignored:
+        fix = f"remove it, or set method to {' or '.join(METHOD_KEYS[key])}"
+        yield Mistake((key,), f"method {method} would ignore it; {fix}")
+    for (key, word), methods in _METHOD_WORDS.items():
+        if given.get(key) == word and method not in methods and key not in ignored:
+            fix = f"give a number, or set method to {' or '.join(methods)}"
+            yield Mistake((key,), f"method {method} does not take {word}; {fix}")
