@@ -1,0 +1,161 @@
+"""Give each column of a grid its type."""
+
+import re
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from halvetune.data.files.column import Column, DecimalMark
+from halvetune.data.files.dates import iso_dates
+from halvetune.data.files.gaps import (
+    blank_out,
+    declared_gaps,
+    note_gap_like_labels,
+    note_gaps,
+    usual_gaps,
+)
+from halvetune.data.files.grid import Cells, Grid
+from halvetune.data.files.names import column_names, without_unnamed
+from halvetune.data.files.numbers import shown_decimal, styles_for
+from halvetune.data.files.numeric import plain_numbers, written_numbers
+from halvetune.data.files.reading import Reading, quoted, setting
+from halvetune.errors import MistakeCollector
+
+_TRUTH_VALUES = ["true", "false"]
+# A negative number this far from all others, which are not negative, is likely a code for a gap.
+_LARGEST_GAP_CODE = -99
+
+
+def typed_frame(grid: Grid, reading: Reading) -> pd.DataFrame:
+    names = column_names(grid.names, reading)
+    columns = [
+        Column(name, cells, grid.lines, reading)
+        for name, cells in zip(names, grid.columns, strict=True)
+    ]
+    decimal = _decimal_mark(columns, grid.usual_decimal, reading)
+    values = {}
+    mistakes = MistakeCollector()
+    for column in columns:
+        with mistakes.check():
+            values[column.name] = _typed(replace(column, decimal=decimal))
+    mistakes.raise_if_any()
+    return without_unnamed(pd.DataFrame(values, copy=False), reading)
+
+
+def _decimal_mark(columns: list[Column], usual: str | None, reading: Reading) -> DecimalMark:
+    styles = styles_for(reading.options.get("decimal"), reading.options.get("thousands"))
+    if len(styles) == 1:
+        return DecimalMark(styles[0].decimal, is_shown=True)
+    marks = shown_decimal(column.sample for column in columns)
+    if len(marks) == 1:
+        return DecimalMark(marks.pop(), is_shown=True)
+    return DecimalMark(usual)
+
+
+def _typed(column: Column) -> pd.Series:
+    dtype = column.reading.column_option("dtype", column.name)
+    if dtype is not None:
+        return _as_declared(_trimmed(column), dtype)
+    if column.name in column.reading.text_columns:
+        return _text(_trimmed(column))
+    numbers = plain_numbers(column)
+    if numbers is not None:
+        return _numbers(numbers, column)
+    column = _trimmed(column)
+    numbers = written_numbers(column, required=False)
+    if numbers is not None:
+        return _numbers(numbers, column)
+    truths = _truth_values(column)
+    return _text(column) if truths is None else truths
+
+
+def _trimmed(column: Column) -> Column:
+    """Without spaces around values, and without the gaps that the user declared."""
+    trimmed = pc.utf8_trim_whitespace(column.cells)
+    return column.holding(blank_out(trimmed, declared_gaps(column.name, column.reading))[0])
+
+
+def _numbers(numbers: Cells, column: Column) -> pd.Series:
+    values: pd.Series = numbers.to_pandas()
+    declared = pd.to_numeric(declared_gaps(column.name, column.reading), errors="coerce")
+    if len(declared):
+        values = values.mask(values.isin(declared))
+    padded = next((value for value in column.sample if re.fullmatch(r"0\d+", value)), None)
+    if padded:
+        fix = setting(dtype={column.name: "str"})
+        column.note(f"read {quoted(padded)} as a number; if it is a code, set {fix}")
+    _note_gap_code(values, column)
+    return values
+
+
+def _note_gap_code(values: pd.Series, column: Column) -> None:
+    lowest = values.min()
+    if -np.inf < lowest <= _LARGEST_GAP_CODE and lowest == int(lowest):
+        is_lowest = values == lowest
+        if is_lowest.sum() > 1 and values[~is_lowest].min() > lowest / 10:
+            fix = setting(na_values=[int(lowest)])
+            column.note(f"{int(lowest)} lies far below the rest; if it marks a gap, set {fix}")
+
+
+def _truth_values(column: Column) -> pd.Series | None:
+    if not column.sample or any(value.lower() not in _TRUTH_VALUES for value in column.sample):
+        return None
+    markers = usual_gaps(column.name, column.reading, among_numbers=False)
+    cells, found = blank_out(column.cells, markers)
+    positions = pc.index_in(pc.ascii_lower(cells), pa.array(_TRUTH_VALUES))
+    if positions.null_count > cells.null_count:
+        return None
+    note_gaps(found, column.name, column.reading)
+    truths: pd.Series = pc.equal(positions, 0).to_pandas()
+    return truths.astype("boolean") if cells.null_count else truths
+
+
+def _text(column: Column, *, rewrite_dates: bool = True) -> pd.Series:
+    name, reading = column.name, column.reading
+    cells, found = blank_out(column.cells, usual_gaps(name, reading, among_numbers=False))
+    note_gaps(found, name, reading)
+    if name in reading.labels:
+        note_gap_like_labels(cells, name, reading)
+    elif rewrite_dates:
+        cells = iso_dates(column.holding(cells))
+    text: pd.Series = cells.to_pandas()
+    # Before pandas 3, text is held as objects, with None where `read_csv` has NaN.
+    return text.where(text.notna(), np.nan) if text.dtype == object else text
+
+
+def _as_declared(column: Column, dtype: str) -> pd.Series:
+    try:
+        declared = pd.api.types.pandas_dtype(dtype)
+        if declared.kind in "iuf":
+            return _declared_numbers(column, declared)
+        if declared.kind == "b":
+            return _declared_truths(column).astype(declared)
+        text = _text(column, rewrite_dates=declared.kind == "M")
+        return text if declared.kind == "U" else text.astype(declared)
+    except (TypeError, ValueError, OverflowError) as error:
+        raise column.reading.doubt(
+            f"column {column.name!r} cannot be read as {dtype!r} ({error}); "
+            f"use float, int, bool, category or str, as in {setting(dtype={column.name: 'str'})}"
+        ) from error
+
+
+def _declared_numbers(column: Column, dtype: Any) -> pd.Series:
+    numbers = written_numbers(column, required=True)
+    if numbers is None:
+        return _text(column)
+    values = _numbers(numbers, column)
+    cast: pd.Series = values.astype(dtype)
+    if dtype.kind != "f" and (cast != values).any():
+        raise ValueError("that would change its values")
+    return cast
+
+
+def _declared_truths(column: Column) -> pd.Series:
+    truths = _truth_values(column)
+    return (
+        _declared_numbers(column, np.dtype(float)).astype("boolean") if truths is None else truths
+    )

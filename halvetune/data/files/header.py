@@ -1,0 +1,177 @@
+"""Find the row of column names among a file's first rows."""
+
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import dataclass
+from itertools import islice, pairwise
+from statistics import median_high
+
+from halvetune.data.files.gaps import is_gap
+from halvetune.data.files.grid import Record, skipping
+from halvetune.data.files.numbers import is_number
+from halvetune.data.files.reading import Reading, setting
+
+HEAD_ROWS = 200
+
+
+@dataclass(frozen=True)
+class Header:
+    names: list[str]
+    first_data_line: int
+
+
+@dataclass(frozen=True)
+class _Shape:
+    """What the rows of data look like."""
+
+    width: int
+    extent: int
+    number_columns: list[int]
+
+    def numbers(self, row: Record) -> list[str]:
+        return [cell for cell in self._in_number_columns(row) if is_number(cell)]
+
+    def words(self, row: Record) -> list[str]:
+        """What stands in the columns of numbers and is neither a number nor a gap."""
+        cells = self._in_number_columns(row)
+        return [cell for cell in cells if not is_number(cell) and not is_gap(cell)]
+
+    def _in_number_columns(self, row: Record) -> list[str]:
+        return [row.cells[i] for i in self.number_columns if i < len(row.cells)]
+
+
+def find_header(records: Iterable[Record], reading: Reading) -> Header:
+    rows = (Record(row.line, [cell.strip() for cell in row.cells]) for row in records)
+    head = list(islice((row for row in rows if row.extent), HEAD_ROWS))
+    if not head:
+        raise reading.unreadable("it has no rows of data")
+    shape = _shape_of(head)
+    position = reading.options.get("header", "infer")
+    if position is None or position is False or (position == "infer" and _given_names(reading)):
+        return _without_header(head, shape, reading)
+    if position == "infer":
+        position = _infer_position(head, shape, reading)
+    elif position is True:
+        position = 0
+    if not isinstance(position, int) or not 0 <= position < len(head):
+        raise reading.doubt(f"there is no header row {position}; the first is {setting(header=0)}")
+    names = _given_names(reading) or _names_in(head[position], head[position + 1 :], shape)
+    return Header(names, _line_after(head, position))
+
+
+def _line_after(head: list[Record], position: int) -> int:
+    """A name with a line break in it makes the header longer than one line."""
+    header = head[position]
+    return header.line + 1 + sum(cell.count("\n") for cell in header.cells)
+
+
+def _given_names(reading: Reading) -> list[str]:
+    return [str(name).strip() for name in reading.options.get("names") or ()]
+
+
+def _shape_of(head: list[Record]) -> _Shape:
+    body = head[len(head) // 2 :]
+    width = Counter(len(row.cells) for row in body).most_common(1)[0][0]
+    full = [row for row in body if len(row.cells) == width]
+    columns = enumerate(zip(*(row.cells for row in full), strict=True))
+    number_columns = [i for i, cells in columns if _mostly_numbers(cells)]
+    return _Shape(width, median_high(row.extent for row in full), number_columns)
+
+
+def _mostly_numbers(cells: Iterable[str]) -> bool:
+    values = [cell for cell in cells if not is_gap(cell)]
+    return 2 * sum(map(is_number, values)) > len(values)
+
+
+def _without_header(head: list[Record], shape: _Shape, reading: Reading) -> Header:
+    names, first = _given_names(reading), head[0]
+    is_names = first.cells == names or (shape.words(first) and not shape.numbers(first))
+    if is_names and "header" not in reading.options:
+        raise reading.doubt(
+            f"{first.shown} looks like a header, but with `names` alone it is read as data; add "
+            f"{setting(header=0)} to replace it, or {setting(header=None)} if it is data",
+            first.line,
+        )
+    if len(names) > shape.width:
+        raise reading.doubt(
+            f"`data.read.names` has {len(names)} names for {shape.width} columns; give one each"
+        )
+    return Header(names or [str(i) for i in range(shape.width)], first.line)
+
+
+def _infer_position(head: list[Record], shape: _Shape, reading: Reading) -> int:
+    position = next(i for i in range(len(head)) if not _is_title(head[i:], shape))
+    header, below = head[position], head[position + 1 :]
+    _check_not_data(header, below, shape, reading)
+    if below and len(shape.words(below[0])) > 1 and not shape.numbers(below[0]):
+        _check_repeats_header(header, below[0], reading)
+    if position:
+        reading.note(
+            f"skipped what stands above the header on {reading.line_word} {header.line}, "
+            f"from {head[0].shown}"
+        )
+    return position
+
+
+def _is_title(rows: list[Record], shape: _Shape) -> bool:
+    """Whether the first row fills half the width at most, or is a misfit above the header."""
+    if rows[0].extent * 2 <= shape.extent:
+        return True
+    if len(rows[0].cells) == shape.width:
+        return False
+    full = next((row for row in rows if len(row.cells) == shape.width), rows[0])
+    return bool(shape.words(full)) and not shape.numbers(full)
+
+
+def _check_not_data(header: Record, below: list[Record], shape: _Shape, reading: Reading) -> None:
+    if shape.words(header) or not below:
+        return
+    numbers = shape.numbers(header)
+    if numbers:
+        is_data = not _count_upwards(numbers) or _recurs(header, below, skip=numbers)
+    else:
+        is_data = _recurs(header, below, skip=[""])
+    if is_data:
+        raise reading.doubt(
+            f"{header.shown} looks like data, not column names. If the file has no header, set "
+            f"{setting(header=None)} (the columns are then named 0, 1, ...) or list them under "
+            f"`data.read.names`; if these are the names, set {setting(header=0)}",
+            header.line,
+        )
+
+
+def _count_upwards(numbers: list[str]) -> bool:
+    """Names such as 0, 1, 2 or 2019, 2020, 2021."""
+    if len(numbers) < 3 or not all(map(str.isdecimal, numbers)):
+        return False
+    return all(int(right) - int(left) == 1 for left, right in pairwise(numbers))
+
+
+def _recurs(header: Record, below: list[Record], skip: list[str]) -> bool:
+    """Whether a name is also a value of its own column."""
+    return any(
+        name == value and name not in skip
+        for row in below
+        if row.cells != header.cells
+        for name, value in zip(header.cells, row.cells, strict=False)
+    )
+
+
+def _check_repeats_header(header: Record, second: Record, reading: Reading) -> None:
+    if second.cells != header.cells:
+        word = reading.line_word
+        raise reading.doubt(
+            f"{second.shown} looks like a second header or a row of units. If the names are on "
+            f"{word} {header.line}, set {skipping([second.line], reading)}; if they are on "
+            f"{word} {second.line}, set {skipping(range(1, second.line), reading)}",
+            second.line,
+        )
+
+
+def _names_in(header: Record, below: list[Record], shape: _Shape) -> list[str]:
+    """R's `write.table` gives its first column, the row numbers, no place in the header."""
+    one_short = len(header.cells) == shape.width - 1 and shape.extent == shape.width
+    firsts = [row.cells[0] for row in below]
+    if one_short and firsts == [str(i + 1) for i in range(len(firsts))]:
+        return ["", *header.cells]
+    return header.cells

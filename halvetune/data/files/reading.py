@@ -1,0 +1,69 @@
+"""What every step of reading one file shares: the request, the notes and the wording of errors."""
+
+import json
+from collections.abc import Callable, Collection, Iterable, Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from halvetune.errors import Mistakes, mistake
+
+_LONGEST_QUOTE = 60
+_MOST_LISTED = 6
+
+
+@dataclass
+class Reading:
+    path: Path
+    options: Mapping[str, Any]
+    labels: Collection[str]
+    text_columns: Collection[str]
+    used: Callable[[str], bool]
+    # A spreadsheet has rows where a text file has lines.
+    line_word: str = "line"
+    _notes: dict[str, list[str]] = field(default_factory=dict)
+
+    def note(self, message: str, column: str | None = None) -> None:
+        """Announce something; columns that share a message share one note."""
+        if column is None:
+            self._notes.setdefault(message, [])
+        elif self.used(column):
+            self._notes.setdefault(message, []).append(column)
+
+    def notes(self) -> tuple[str, ...]:
+        return tuple(
+            f"{listed(columns)}: {message}" if columns else message
+            for message, columns in self._notes.items()
+        )
+
+    def unreadable(self, problem: str) -> Mistakes:
+        """A fault that no setting can mend."""
+        return mistake("data.path", f"{self.path}: {problem}")
+
+    def doubt(self, problem: str, line: int | None = None) -> Mistakes:
+        """A fault that a setting settles; `problem` ends with that setting."""
+        place = f", {self.line_word} {line}" if line else ""
+        return mistake("data.read", f"{self.path}{place}: {problem}")
+
+    def column_option(self, key: str, column: str) -> Any:
+        """An option that is given either for all columns or by column name."""
+        value = self.options.get(key)
+        if isinstance(value, Mapping):
+            return {str(name): each for name, each in value.items()}.get(column)
+        return value
+
+
+def setting(**options: object) -> str:
+    """The spec's line for these options; JSON values are valid YAML."""
+    pairs = (f"{key}: {json.dumps(value, ensure_ascii=False)}" for key, value in options.items())
+    return f"`data.read: {{{', '.join(pairs)}}}`"
+
+
+def quoted(text: str) -> str:
+    return repr(text if len(text) <= _LONGEST_QUOTE else f"{text[:_LONGEST_QUOTE]}...")
+
+
+def listed(values: Iterable[str | int]) -> str:
+    shown = [quoted(value) if isinstance(value, str) else str(value) for value in values]
+    more = len(shown) - _MOST_LISTED
+    return ", ".join(shown[:_MOST_LISTED]) + (f" and {more} more" if more > 0 else "")

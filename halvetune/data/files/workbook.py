@@ -1,0 +1,73 @@
+"""The cells of one sheet of an .xlsx file."""
+
+import warnings
+from datetime import datetime, time
+from io import BytesIO
+
+import pandas as pd
+
+from halvetune.data.files.content import plain
+from halvetune.data.files.grid import Grid, Record, grid_of, skipped_lines
+from halvetune.data.files.header import find_header
+from halvetune.data.files.reading import Reading, listed, setting
+
+
+def workbook_grid(content: bytes, reading: Reading) -> Grid:
+    reading.line_word = "row"
+    sheet = _choose_sheet(_read_sheets(content, reading), reading)
+    skipped = skipped_lines(reading)
+    records = [
+        Record(index + 1, [_as_text(value, reading) for value in values])
+        for index, values in enumerate(sheet.to_numpy())
+        if index not in skipped
+    ]
+    header = find_header(records, reading)
+    body = (record for record in records if record.line >= header.first_data_line)
+    return grid_of(header.names, body, reading)
+
+
+def _read_sheets(content: bytes, reading: Reading) -> dict[str, pd.DataFrame]:
+    try:
+        # openpyxl warns of every style and extension that it does not know.
+        with warnings.catch_warnings(action="ignore"):
+            return pd.read_excel(
+                BytesIO(content),
+                None,
+                header=None,
+                dtype=object,
+                na_filter=False,
+                engine="openpyxl",
+            )
+    except Exception as error:  # A damaged archive can fail in any of its layers.
+        raise reading.unreadable(
+            f"it is not a readable .xlsx file ({error}); a zipped CSV needs a name ending in .zip"
+        ) from error
+
+
+def _choose_sheet(sheets: dict[str, pd.DataFrame], reading: Reading) -> pd.DataFrame:
+    names = list(sheets)
+    filled = [name for name in names if not sheets[name].empty] or names
+    choice = reading.options.get("sheet_name")
+    if choice is None:
+        if len(filled) > 1:
+            reading.note(
+                f"read the sheet {filled[0]!r} and not {listed(filled[1:])}; "
+                f"choose another with {setting(sheet_name=filled[1])}"
+            )
+        return sheets[filled[0]]
+    if str(choice) in sheets and choice not in range(len(names)):
+        return sheets[str(choice)]
+    if choice in range(len(names)):
+        return sheets[names[choice]]
+    raise reading.doubt(
+        f"it has no sheet {choice!r}, only {listed(names)}; set {setting(sheet_name=filled[0])}"
+    )
+
+
+def _as_text(value: object, reading: Reading) -> str:
+    """What a CSV export would hold, so that both formats pass the same checks."""
+    if isinstance(value, datetime) and value.time() == time():
+        return value.date().isoformat()
+    if isinstance(value, float):
+        return str(value).replace(".", reading.options.get("decimal") or ".")
+    return plain(str(value))

@@ -1,0 +1,133 @@
+"""Treat each group of like columns, for a booster or for any other estimator."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from sklearn.preprocessing import OneHotEncoder, OrdinalEncoder
+
+from halvetune.data.preprocess import parts
+from halvetune.data.preprocess.kinds import Kind, is_numbered_identifier
+
+MOST_ONE_HOT = 64
+
+
+@dataclass(frozen=True)
+class Style:
+    """How an estimator wants its columns."""
+
+    # Category codes up to this many, and gaps left in; None for one-hot columns and no gaps.
+    most_codes: int | None = None
+    codes_are_native: bool = False
+    keeps_integers: bool = False
+
+
+@dataclass(frozen=True)
+class Block:
+    """One entry of the ColumnTransformer. A single name hands its column over as a series."""
+
+    columns: list[str] | str
+    transformer: parts.Transformer
+    treatments: dict[str, str]
+    # The column behind each output, where their number is known before the fit.
+    sources: list[str] = field(default_factory=list)
+
+
+def blocks_for(X: pd.DataFrame, kinds: Mapping[str, Kind], style: Style) -> list[Block]:
+    def names_of(kind: Kind) -> list[str]:
+        return [name for name in kinds if kinds[name] is kind]
+
+    categories = names_of(Kind.CATEGORY)
+    numbered = [name for name in categories if _has_numbered_categories(X[name])]
+    worded = [name for name in categories if name not in numbered]
+    blocks = [_numbers(X[numbers], style)] if (numbers := names_of(Kind.NUMBER)) else []
+    if worded:
+        blocks.append(_categories(X[worded], parts.to_words(), style))
+    if numbered:  # As text, 1 would not match the 1.0 of a file that has gaps.
+        blocks.append(_categories(X[numbered], parts.to_floats(float), style))
+    blocks += [_date(name, X[name], style) for name in names_of(Kind.DATE)]
+    return blocks + [_duration(name, X[name], style) for name in names_of(Kind.DURATION)]
+
+
+def _has_numbered_categories(column: pd.Series) -> bool:
+    return (
+        isinstance(column.dtype, pd.CategoricalDtype) and column.cat.categories.dtype.kind in "iuf"
+    )
+
+
+def _numbers(X: pd.DataFrame, style: Style) -> Block:
+    dtypes = list(X.dtypes)
+    if style.keeps_integers and all(_is_plain(dtype, "iu") for dtype in dtypes):
+        # The one strategy that leaves integers as they are.
+        convert, strategy = parts.calling(np.asarray), "most_frequent"
+    else:
+        has_objects = any(pd.api.types.is_object_dtype(dtype) for dtype in dtypes)
+        convert = parts.to_floats(_float_dtype(dtypes), from_objects=has_objects)
+        # A complete table needs a filler only for later gaps, and the mean is the cheapest.
+        strategy = "median" if X.isna().any(axis=None) else "mean"
+    treatments = {str(name): _number_phrase(str(name), each, style) for name, each in X.items()}
+    names = list(X.columns)
+    return Block(names, _gaps_handled(convert, style, strategy), treatments, names)
+
+
+def _is_plain(dtype: Any, kinds: str) -> bool:
+    return isinstance(dtype, np.dtype) and dtype.kind in kinds
+
+
+def _float_dtype(dtypes: list[Any]) -> Any:
+    """The precision in which scikit-learn would take the frame itself."""
+    if all(_is_plain(dtype, "iufb") for dtype in dtypes) and np.result_type(*dtypes) == np.float32:
+        return np.float32
+    return np.float64
+
+
+def _number_phrase(name: str, column: pd.Series, style: Style) -> str:
+    if is_numbered_identifier(name, column):
+        return "number, but it looks like an identifier: see data.drop"
+    return "number" + _gap_phrase(column, style)
+
+
+def _gap_phrase(column: pd.Series, style: Style) -> str:
+    if not column.hasnans:
+        return ""
+    return ", gaps kept" if style.most_codes else ", gaps filled with the median"
+
+
+def _gaps_handled(
+    convert: parts.Transformer, style: Style, strategy: str = "median"
+) -> parts.Transformer:
+    return convert if style.most_codes else parts.chain(convert, parts.impute(strategy))
+
+
+def _categories(X: pd.DataFrame, convert: parts.Transformer, style: Style) -> Block:
+    most = style.most_codes or MOST_ONE_HOT
+    if style.most_codes:
+        phrase = "native category" if style.codes_are_native else "category, as codes"
+        encoder = OrdinalEncoder(
+            handle_unknown="use_encoded_value", unknown_value=np.nan, max_categories=most
+        )
+    else:
+        phrase = "category, one-hot"
+        encoder = OneHotEncoder(handle_unknown="infrequent_if_exist", max_categories=most)
+    treatments = {
+        str(name): phrase + (f", all but the {most - 1} commonest merged" * (each.nunique() > most))
+        for name, each in X.items()
+    }
+    names = list(X.columns)
+    return Block(names, parts.chain(convert, encoder), treatments, names)
+
+
+def _date(name: str, column: pd.Series, style: Style) -> Block:
+    dates = pd.to_datetime(column.dropna().drop_duplicates(), **parts.DATE_PARSING)
+    fields = ["year", "month", "day", "weekday"]
+    fields += [field for field in ("hour", "minute") if getattr(dates.dt, field).any()]
+    phrase = f"date, as {', '.join(fields)}{_gap_phrase(column, style)}"
+    transformer = _gaps_handled(parts.to_date_fields(fields), style)
+    return Block(name, transformer, {name: phrase}, [name] * len(fields))
+
+
+def _duration(name: str, column: pd.Series, style: Style) -> Block:
+    phrase = f"duration, in seconds{_gap_phrase(column, style)}"
+    return Block(name, _gaps_handled(parts.to_seconds(), style), {name: phrase}, [name])

@@ -1,0 +1,89 @@
+"""Small transformers that pickle as scikit-learn, pandas, NumPy and the standard library.
+
+A function of ours in their place would tie every saved model to halvetune.
+"""
+
+from collections.abc import Callable
+from operator import attrgetter, itemgetter, methodcaller
+from typing import Any, TypeAlias
+
+import numpy as np
+import pandas as pd
+from sklearn.compose import ColumnTransformer
+from sklearn.impute import SimpleImputer
+from sklearn.pipeline import Pipeline, make_pipeline
+from sklearn.preprocessing import FunctionTransformer
+
+Transformer: TypeAlias = Any
+
+# One time zone for all, since offsets may differ from row to row.
+DATE_PARSING: dict[str, Any] = {"format": "ISO8601", "utc": True}
+
+
+def calling(function: Callable[..., Any], **arguments: Any) -> Transformer:
+    return FunctionTransformer(function, kw_args=arguments or None)
+
+
+def chain(*steps: Transformer) -> Transformer:
+    flat = [
+        part
+        for step in steps
+        for part in ([each for _, each in step.steps] if isinstance(step, Pipeline) else [step])
+    ]
+    return flat[0] if len(flat) == 1 else make_pipeline(*flat)
+
+
+def pick(names: list[str]) -> Transformer:
+    return calling(itemgetter(names))
+
+
+def to_array(dtype: Any) -> Transformer:
+    """With NaN for every kind of gap."""
+    return calling(methodcaller("to_numpy", dtype=dtype, na_value=np.nan))
+
+
+def to_floats(dtype: Any, *, from_objects: bool = False) -> Transformer:
+    if from_objects:  # `pd.NA` among objects does not convert directly.
+        return chain(to_array(object), calling(np.asarray, dtype=dtype))
+    return to_array(dtype)
+
+
+def to_words() -> Transformer:
+    """Encoders cannot sort a mix of text and numbers, nor compare `pd.NA`."""
+    return chain(calling(methodcaller("astype", "string")), to_array(object))
+
+
+def to_seconds() -> Transformer:
+    return chain(
+        calling(pd.to_timedelta), calling(methodcaller("div", pd.Timedelta(seconds=1))), _stack()
+    )
+
+
+def to_date_fields(fields: list[str]) -> Transformer:
+    return chain(
+        calling(pd.to_datetime, **DATE_PARSING),
+        calling(attrgetter(*(f"dt.{field}" for field in fields))),
+        calling(np.array, dtype=float),
+        calling(np.transpose),
+    )
+
+
+def impute(strategy: str) -> Transformer:
+    return SimpleImputer(strategy=strategy, keep_empty_features=True)
+
+
+def fill_empty_columns(width: int) -> Transformer:
+    """Zeros for the columns that have no value at all in the fitted rows; other gaps stay."""
+    # A callable selector is evaluated at fit, and a bound method of a pipeline is one that pickles.
+    is_empty = make_pipeline(calling(pd.isna), calling(np.all, axis=0)).fit_transform
+    names = [f"x{position}" for position in range(width)]
+    fill = ColumnTransformer(
+        [("empty", impute("constant"), is_empty)],
+        remainder="passthrough",
+        verbose_feature_names_out=False,
+    ).set_output(transform="pandas")
+    return chain(calling(pd.DataFrame, columns=names), fill, pick(names), calling(np.asarray))
+
+
+def _stack() -> Transformer:
+    return chain(calling(methodcaller("to_frame")), to_array(float))

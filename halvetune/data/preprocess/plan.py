@@ -1,0 +1,126 @@
+"""Put the blocks together into one unfitted transformer."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from operator import methodcaller
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from sklearn.compose import ColumnTransformer
+
+from halvetune.data.preprocess import estimators, parts
+from halvetune.data.preprocess.blocks import MOST_ONE_HOT, Block, Style, blocks_for
+from halvetune.data.preprocess.checks import LEFT_OUT, check_columns, check_names
+from halvetune.data.preprocess.estimators import Booster
+from halvetune.data.preprocess.kinds import Kind, kind_of
+from halvetune.errors import mistake
+
+# Up to this many one-hot columns, dense input is faster for most estimators.
+_WIDEST_DENSE = 256
+
+
+@dataclass(frozen=True)
+class Preprocessing:
+    """An unfitted transformer, what the estimator must be told of its output, and a summary."""
+
+    transformer: Any
+    estimator_params: dict[str, Any]
+    fit_params: dict[str, Any]
+    treatments: dict[str, str]
+
+
+def plan_preprocessing(X: pd.DataFrame, estimator: Any) -> Preprocessing:
+    """Choose each column's treatment, or raise `Mistakes` for all columns that have none."""
+    if estimators.prepares_columns_itself(estimator):
+        treatments = dict.fromkeys(map(str, X.columns), "as it is, for the estimator's pipeline")
+        return Preprocessing(parts.pick(list(X.columns)), {}, {}, treatments)
+    if not all(type(name) is str for name in X.columns):
+        return _with_text_names(X, estimator)
+    check_names(X)
+    kinds = {name: kind_of(X[name]) for name in X.columns}
+    check_columns(X, kinds, estimators.column_param(estimator))
+    booster = estimators.booster_of(estimator)
+    if booster:
+        return _for_booster(X, kinds, estimator, booster)
+    return _for_any_estimator(X, kinds, estimator)
+
+
+def _with_text_names(X: pd.DataFrame, estimator: Any) -> Preprocessing:
+    """A ColumnTransformer would take integer names for positions."""
+    rename = methodcaller("rename", columns=str)
+    plan = plan_preprocessing(rename(X), estimator)
+    return replace(plan, transformer=parts.chain(parts.calling(rename), plan.transformer))
+
+
+def _for_any_estimator(X: pd.DataFrame, kinds: Mapping[str, Kind], estimator: Any) -> Preprocessing:
+    style = Style(keeps_integers=not estimators.is_from_boosting_library(estimator))
+    blocks = blocks_for(X, kinds, style)
+    categories = [name for name in kinds if kinds[name] is Kind.CATEGORY]
+    if categories and (param := estimators.column_param(estimator)):
+        raise mistake(
+            "data",
+            f"{param} points at columns, but one-hot encoding {categories[0]!r} would move them; "
+            "encode the categories in a pipeline of your own, or leave them out with `data.drop`",
+        )
+    width = sum(min(X[name].nunique(), MOST_ONE_HOT) for name in categories)
+    sparse = width > _WIDEST_DENSE and estimators.takes_sparse(estimator)
+    steps = [_side_by_side(blocks, sparse=sparse)]
+    if not categories:
+        steps += _in_table_order(blocks, kinds) + _named_if_needed(kinds, estimator)
+    return Preprocessing(parts.chain(*steps), {}, {}, _treatments(blocks, kinds))
+
+
+def _for_booster(
+    X: pd.DataFrame, kinds: Mapping[str, Kind], estimator: Any, booster: Booster
+) -> Preprocessing:
+    native = not estimators.declares_categories(estimator)
+    blocks = blocks_for(X, kinds, Style(estimators.most_categories(estimator, booster), native))
+    sources = sorted(_sources(blocks), key=_positions(kinds).__getitem__)
+    steps = [_side_by_side(blocks, sparse=False), *_in_table_order(blocks, kinds)]
+    if booster is Booster.HISTOGRAM and X[list(set(sources))].isna().any(axis=None):
+        # It cannot bin a column without values, which a small subset may well have.
+        steps.append(parts.fill_empty_columns(len(sources)))
+    steps += _named_if_needed(kinds, estimator)
+    categories = [i for i, name in enumerate(sources) if kinds[name] is Kind.CATEGORY]
+    params, fit_params = (
+        estimators.category_settings(booster, categories, len(sources))
+        if categories and native
+        else ({}, {})
+    )
+    return Preprocessing(parts.chain(*steps), params, fit_params, _treatments(blocks, kinds))
+
+
+def _side_by_side(blocks: list[Block], *, sparse: bool) -> parts.Transformer:
+    entries = [(f"block{i}", block.transformer, block.columns) for i, block in enumerate(blocks)]
+    return ColumnTransformer(entries, sparse_threshold=float(sparse))
+
+
+def _sources(blocks: list[Block]) -> list[str]:
+    return [name for block in blocks for name in block.sources]
+
+
+def _positions(kinds: Mapping[str, Kind]) -> dict[str, int]:
+    return {name: position for position, name in enumerate(kinds)}
+
+
+def _in_table_order(blocks: list[Block], kinds: Mapping[str, Kind]) -> list[parts.Transformer]:
+    """Parameters such as `monotonic_cst` count columns as the user's table does."""
+    positions = _positions(kinds)
+    order = np.argsort([positions[name] for name in _sources(blocks)], kind="stable").tolist()
+    return [] if order == sorted(order) else [parts.calling(np.take, indices=order, axis=1)]
+
+
+def _named_if_needed(kinds: Mapping[str, Kind], estimator: Any) -> list[parts.Transformer]:
+    """Arrays are faster, and spare the estimator names that it may refuse."""
+    if estimators.names_columns(estimator, kinds):
+        return [parts.calling(pd.DataFrame, columns=list(kinds))]
+    return []
+
+
+def _treatments(blocks: list[Block], kinds: Mapping[str, Kind]) -> dict[str, str]:
+    phrases = {name: phrase for block in blocks for name, phrase in block.treatments.items()}
+    return {
+        name: f"{kind}, left out" if kind in LEFT_OUT else phrases[name]
+        for name, kind in kinds.items()
+    }
