@@ -7,11 +7,12 @@ import numpy as np
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
+from halvetune.data.files.content import plain
 from halvetune.data.files.gaps import is_gap
 from halvetune.data.files.grid import Cells
 from halvetune.data.files.reading import Reading
 
-_SAMPLE_SIZE = 200
+_SAMPLE_SIZE = 100
 
 
 @dataclass(frozen=True)
@@ -33,9 +34,10 @@ class Column:
     @cached_property
     def sample(self) -> list[str]:
         """Values from all over the column, gaps aside."""
-        filled = self.cells.drop_null() if self.cells.null_count else self.cells
-        step = max(1, len(filled) // _SAMPLE_SIZE)
-        values = (filled[i].as_py().strip() for i in range(0, len(filled), step))
+        is_sparse = 2 * self.cells.null_count > len(self.cells)
+        cells = self.cells.drop_null() if is_sparse else self.cells
+        step = max(1, len(cells) // _SAMPLE_SIZE)
+        values = (plain(cells[i].as_py() or "") for i in range(0, len(cells), step))
         return [value for value in values if not is_gap(value)]
 
     def holding(self, cells: Cells) -> "Column":
@@ -47,5 +49,5 @@ class Column:
     def refuse_if_used(self, value: str, problem: str) -> None:
         """Raise at the first line that holds `value`, unless nothing depends on this column."""
         if self.reading.used(self.name):
-            row = pc.index(pc.utf8_trim_whitespace(self.cells), value).as_py()
+            row = pc.index(self.cells, value).as_py()
             raise self.reading.doubt(f"column {self.name!r} {problem}", int(self.lines[row]))

@@ -10,6 +10,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from halvetune.data.files.column import Column, DecimalMark
+from halvetune.data.files.content import plain
 from halvetune.data.files.dates import iso_dates
 from halvetune.data.files.gaps import (
     blank_out,
@@ -31,17 +32,20 @@ _LARGEST_GAP_CODE = -99
 
 
 def typed_frame(grid: Grid, reading: Reading) -> pd.DataFrame:
+    """Empties `grid`, so that the values of one column can take the memory of another's text."""
     names = column_names(grid.names, reading)
     columns = [
         Column(name, cells, grid.lines, reading)
         for name, cells in zip(names, grid.columns, strict=True)
     ]
+    grid.columns.clear()
     decimal = _decimal_mark(columns, grid.usual_decimal, reading)
     values = {}
     mistakes = MistakeCollector()
-    for column in columns:
+    while columns:
+        column = replace(columns.pop(0), decimal=decimal)
         with mistakes.check():
-            values[column.name] = _typed(replace(column, decimal=decimal))
+            values[column.name] = _typed(column)
     mistakes.raise_if_any()
     return without_unnamed(pd.DataFrame(values, copy=False), reading)
 
@@ -63,10 +67,9 @@ def _typed(column: Column) -> pd.Series:
     if column.name in column.reading.text_columns:
         return _text(_trimmed(column))
     numbers = plain_numbers(column)
-    if numbers is not None:
-        return _numbers(numbers, column)
-    column = _trimmed(column)
-    numbers = written_numbers(column, required=False)
+    if numbers is None:
+        column = _trimmed(column)
+        numbers = written_numbers(column, required=False)
     if numbers is not None:
         return _numbers(numbers, column)
     truths = _truth_values(column)
@@ -75,8 +78,18 @@ def _typed(column: Column) -> pd.Series:
 
 def _trimmed(column: Column) -> Column:
     """Without spaces around values, and without the gaps that the user declared."""
-    trimmed = pc.utf8_trim_whitespace(column.cells)
-    return column.holding(blank_out(trimmed, declared_gaps(column.name, column.reading))[0])
+    cells = _plain_cells(column.cells)
+    declared = declared_gaps(column.name, column.reading)
+    return column.holding(blank_out(cells, declared)[0] if declared else cells)
+
+
+def _plain_cells(cells: Cells) -> Cells:
+    if pc.all(pc.string_is_ascii(cells), min_count=0).as_py():
+        return pc.ascii_trim_whitespace(cells)
+    distinct = pc.unique(cells).drop_null()
+    written = distinct.to_pylist()
+    cleaned = list(map(plain, written))
+    return cells if cleaned == written else pc.take(pa.array(cleaned), pc.index_in(cells, distinct))
 
 
 def _numbers(numbers: Cells, column: Column) -> pd.Series:

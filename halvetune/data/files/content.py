@@ -1,16 +1,18 @@
-"""From a path to bytes, and from bytes to text."""
+"""From a path to bytes, and from bytes to UTF-8."""
 
+import codecs
+import sys
 import unicodedata
 
-import charset_normalizer
+import numpy as np
+import pyarrow as pa
 from pandas.io.common import get_handle  # type: ignore[import-not-found, unused-ignore]
 
 from halvetune.data.files.reading import Reading, setting
 from halvetune.errors import did_you_mean
 
 # Other code pages cannot be told apart on the few accents of a table; the user names them.
-_UNICODE = ["ascii", "utf_8", "utf_16", "utf_32"]
-_ENCODINGS = [*_UNICODE, "cp1252"]
+_ENCODINGS = ["utf_16", "utf_32", "cp1252"]
 _START = 2000
 
 
@@ -29,33 +31,47 @@ def read_bytes(reading: Reading) -> bytes:
         raise reading.unreadable(f"it cannot be opened or unpacked: {error}") from error
 
 
-def decode(content: bytes, reading: Reading) -> str:
-    """The text, with `\\n` for every line end."""
-    encoding = reading.options.get("encoding")
-    text = _decode_as(content, encoding, reading) if encoding else _detect(content, reading)
-    if text.count("\0", 0, _START) * 3 > len(text[:_START]):
-        raise _not_text(reading, "utf-16-be" if text.startswith("\0") else "utf-16-le")
-    if "\r" in text:
-        # "\r\r\n" is what Python's csv module writes on Windows when it is opened carelessly.
-        text = text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n")
-    return plain(text)
+def as_utf8(content: bytes, reading: Reading) -> bytes:
+    """Text stays in bytes, since each copy of a large file costs a tenth of reading it."""
+    if encoding := reading.options.get("encoding"):
+        content = _decode_as(content, encoding, reading).encode()
+    elif not _is_utf8(content):
+        content = _detect(content, reading).encode()
+    if content.count(b"\0", 0, _START) * 3 > len(content[:_START]):
+        raise _not_text(reading, "utf-16-be" if content.startswith(b"\0") else "utf-16-le")
+    if b"\0" in content:  # Padding, from exports of fixed width.
+        content = content.replace(b"\0", b"")
+    return content.removeprefix(codecs.BOM_UTF8)
+
+
+def as_one_value(content: bytes, kind: pa.DataType, length: int = sys.maxsize) -> pa.Array:
+    """The content, up to `length`, as an Arrow array, without a copy."""
+    offsets = pa.py_buffer(np.array([0, min(length, len(content))], dtype=np.int64))
+    return pa.Array.from_buffers(kind, 1, [None, offsets, pa.py_buffer(content)])
 
 
 def plain(text: str) -> str:
     """Drop the differences that nobody can see, which would split one category in two."""
-    for invisible, replacement in (("\ufeff", ""), ("\0", ""), ("\xa0", " ")):
-        if invisible in text:
-            text = text.replace(invisible, replacement)
-    return unicodedata.normalize("NFC", text)
+    if not text.isascii():
+        text = unicodedata.normalize("NFC", text.replace("\ufeff", "").replace("\xa0", " "))
+    return text.strip()
+
+
+def _is_utf8(content: bytes) -> bool:
+    try:
+        as_one_value(content, pa.large_string()).validate(full=True)
+    except pa.ArrowInvalid:
+        return False
+    return True
 
 
 def _detect(content: bytes, reading: Reading) -> str:
-    match = charset_normalizer.from_bytes(
-        content, cp_isolation=_ENCODINGS, preemptive_behaviour=False
-    ).best()
+    import charset_normalizer
+
+    match = charset_normalizer.from_bytes(content, cp_isolation=_ENCODINGS).best()
     if match is None:
         raise _not_text(reading, "cp1252")
-    if match.encoding not in _UNICODE:
+    if match.encoding == "cp1252":
         reading.note(
             "read as Windows-1252; if letters look wrong, name the encoding, "
             f"as in {setting(encoding='cp1250')}"

@@ -11,17 +11,19 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.csv
 
+from halvetune.data.files.content import as_one_value
 from halvetune.data.files.grid import Grid, Record, grid_of, skipped_lines
 from halvetune.data.files.header import Header, find_header
 from halvetune.data.files.reading import Reading, quoted, setting
 
 _SEPARATORS = [",", ";", "\t", "|"]
+_NO_SEPARATOR = "\x1f"
 _SAMPLE_CHARACTERS = 8000
 _SAMPLE_LINES = 60
 _LONGEST_VALUE = 2**31 - 1
 
 
-def delimited_grid(text: str, reading: Reading) -> Grid:
+def delimited_grid(text: bytes, reading: Reading) -> Grid:
     _check_not_markup(text, reading)
     separator = reading.options.get("sep") or _find_separator(text, reading)
     header = find_header(_records(text, separator, reading), reading)
@@ -35,22 +37,28 @@ def delimited_grid(text: str, reading: Reading) -> Grid:
     return replace(grid, usual_decimal=None if separator == ";" else ".")
 
 
-def _check_not_markup(text: str, reading: Reading) -> None:
-    if re.match(r'\s*(<!doctype|<html|<\?xml|\[?\s*\{\s*"|version https://git-lfs)', text, re.I):
+def _check_not_markup(text: bytes, reading: Reading) -> None:
+    start = text[:100].decode(errors="ignore").strip()
+    if re.match(r'<!doctype|<html|<\?xml|\[?\s*\{\s*"|version https://git-lfs', start, re.I):
         raise reading.unreadable(
-            f"it starts with {quoted(text[:100].strip())}, so it is not a table; "
+            f"it starts with {quoted(start)}, so it is not a table; "
             "give a CSV, TSV, Parquet or .xlsx file"
         )
 
 
-def _find_separator(text: str, reading: Reading) -> str:
-    import clevercsv  # Slow to import, and not needed for Parquet or when `sep` is given.
-
+def _find_separator(text: bytes, reading: Reading) -> str:
     filled = (line for line in _lines(text, reading) if line.strip())
     lines = list(islice(filled, _SAMPLE_LINES))
+    if lines and lines[0].strip(' "\n') in reading.text_columns:
+        return _NO_SEPARATOR  # One column of text, whose commas are its own.
     # Detection is slow on wide tables, which show their separator in a few lines.
     enough = max(3, _SAMPLE_CHARACTERS // max(map(len, lines), default=1))
     sample = "".join(lines[:enough])
+    present = [each for each in _SEPARATORS if each in sample]
+    if len(present) == 1 and all(present[0] in line for line in lines):
+        return present[0]
+    import clevercsv  # Its import takes a tenth of a second, so only where there is a choice.
+
     dialect = clevercsv.Detector().detect(sample, delimiters=_SEPARATORS)
     return dialect.delimiter if dialect and dialect.delimiter else ","
 
@@ -61,30 +69,30 @@ def _check_split(header: Header, reading: Reading) -> None:
         return
     name = header.names[0]
     likely = max(_SEPARATORS, key=name.count)
-    if likely not in name:
-        if name.count(" ") < 2 or "sep" in reading.options:
-            return
-        likely = r"\s+"
-    raise reading.doubt(
-        f"it was read as the one column {quoted(name)}; set {setting(sep=likely)}, "
-        "or mend the file if whole lines are in quotes"
-    )
+    if likely in name:
+        fix = f"set {setting(sep=likely)}, or mend the file if whole lines are in quotes"
+    elif name.count(" ") > 1 and "sep" not in reading.options:
+        spaces = setting(sep=r"\s+")
+        fix = f"set {spaces} if spaces part the columns, or {setting(sep=',')} if there is one"
+    else:
+        return
+    raise reading.doubt(f"it was read as the one column {quoted(name)}; {fix}")
 
 
-def _lines(text: str, reading: Reading) -> Iterator[str]:
+def _lines(text: bytes, reading: Reading) -> Iterator[str]:
     """Lazily, each line; skipped ones are blanked, so that their quotes can do no harm."""
     skipped = skipped_lines(reading)
-    for index, match in enumerate(re.finditer(r"[^\n]*\n|[^\n]+", text)):
-        yield "\n" if index in skipped else match.group()
+    for index, match in enumerate(re.finditer(rb"(?!\Z)([^\r\n]*)(?:\r\n?|\n|\Z)", text)):
+        yield "\n" if index in skipped else f"{match[1].decode()}\n"
 
 
-def _records(text: str, separator: str, reading: Reading) -> Iterator[Record]:
+def _records(text: bytes, separator: str, reading: Reading) -> Iterator[Record]:
     split = _quoted_records if len(separator) == 1 else _pattern_records
     skipped = skipped_lines(reading)
     return (record for record in split(text, separator, reading) if record.line - 1 not in skipped)
 
 
-def _pattern_records(text: str, separator: str, reading: Reading) -> Iterator[Record]:
+def _pattern_records(text: bytes, separator: str, reading: Reading) -> Iterator[Record]:
     try:
         pattern = re.compile(separator)
     except re.error as error:
@@ -92,11 +100,11 @@ def _pattern_records(text: str, separator: str, reading: Reading) -> Iterator[Re
             f"a `sep` of several characters is a regular expression, and {separator!r} is not "
             f"one ({error}); set {setting(sep=re.escape(separator))}"
         ) from None
-    lines = enumerate(_lines(text, reading), 1)
-    return (Record(number, pattern.split(line.strip(" \n"))) for number, line in lines)
+    for number, line in enumerate(_lines(text, reading), 1):
+        yield Record(number, [cell or "" for cell in pattern.split(line.strip(" \n"))])
 
 
-def _quoted_records(text: str, separator: str, reading: Reading) -> Iterator[Record]:
+def _quoted_records(text: bytes, separator: str, reading: Reading) -> Iterator[Record]:
     csv.field_size_limit(_LONGEST_VALUE)
     reader = csv.reader(
         _lines(text, reading),
@@ -138,18 +146,17 @@ def _stray_quote(line: int, problem: str, reading: Reading) -> Exception:
     )
 
 
-def _regular_grid(text: str, separator: str, header: Header, reading: Reading) -> Grid | None:
+def _regular_grid(text: bytes, separator: str, header: Header, reading: Reading) -> Grid | None:
     """Arrow's far faster reader, for a file with one whole row on each line; else None."""
     skips_inside = not isinstance(reading.options.get("skiprows") or 0, int)
     if skips_inside or len(separator.encode()) > 1 or separator == " ":
         return None
-    content = text.encode()
-    if _has_quoting(reading) and not _has_plain_quotes(content, separator):
+    if _has_quoting(reading) and not _has_plain_quotes(text, separator):
         return None
     keys = [str(i) for i in range(len(header.names))]
     try:
         table = pyarrow.csv.read_csv(
-            pa.BufferReader(content),
+            pa.BufferReader(text),
             pyarrow.csv.ReadOptions(
                 column_names=keys, skip_rows=header.first_data_line - 1, use_threads=False
             ),
@@ -170,12 +177,13 @@ def _regular_grid(text: str, separator: str, header: Header, reading: Reading) -
     return Grid(header.names, table.columns, np.arange(len(table)) + header.first_data_line)
 
 
-def _has_plain_quotes(content: bytes, separator: str) -> bool:
+def _has_plain_quotes(text: bytes, separator: str) -> bool:
     """Whether all quotes enclose whole values within a line; Arrow forgives those that do not."""
-    if b'"' not in content:
+    last = text.rfind(b'"')
+    if last < 0:
         return True
-    mark = rf"\x{ord(separator):02x}"
-    value = rf'(?:"(?:[^"\n]|"")*"| *(?:[^ "\n{mark}][^\n{mark}]*)?)'
-    whole = pa.array([content], pa.large_binary())
-    pattern = rf"^(?:{value}[\n{mark}])*{value}$"
-    return bool(pc.match_substring_regex(whole, pattern)[0].as_py())
+    ends = rf"\r\n\x{ord(separator):02x}"
+    value = rf'(?:"(?:[^"\r\n]|"")*"| *(?:[^ "{ends}][^{ends}]*)?)'
+    # Often only the header has quotes.
+    start = as_one_value(text, pa.large_binary(), length=last + 2)
+    return bool(pc.match_substring_regex(start, rf"^(?:{value}[{ends}])*{value}$")[0].as_py())

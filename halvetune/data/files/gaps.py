@@ -12,13 +12,13 @@ _NEVER_VALUES = {"?", "NaN", "nan", "<NA>", "NaT", r"\N", "#N/A", "#DIV/0!", "#V
 _NEVER_VALUES |= {"#NAME?", "#NUM!", "#NULL!"}
 # These may be labels: North America, or the null hypothesis.
 _AMONG_FEATURES = _NEVER_VALUES | {"NA", "N/A", "n/a", "NULL", "null"}
+_SIGNS = {mark * count for mark in "-*.?_\N{EN DASH}\N{EM DASH}" for count in range(1, 6)}
+_AMONG_NUMBERED_LABELS = _AMONG_FEATURES | _SIGNS
 # These are categories in their own right among words, and gaps among numbers.
 _WORDS = {"na", "n/a", "n.a.", "nan", "-nan", "null", "none", "nil", "missing", "unknown"}
-_AMONG_NUMBERS = (
-    _AMONG_FEATURES
-    | {spell(word) for word in _WORDS for spell in (str.lower, str.upper, str.title)}
-    | {mark * count for mark in "-*.?_\N{EN DASH}\N{EM DASH}" for count in range(1, 6)}
-)
+_AMONG_NUMBERS = _AMONG_NUMBERED_LABELS | {
+    spell(word) for word in _WORDS for spell in (str.lower, str.upper, str.title)
+}
 
 
 def is_gap(cell: str) -> bool:
@@ -39,7 +39,7 @@ def usual_gaps(name: str, reading: Reading, *, among_numbers: bool) -> Collectio
     if not reading.options.get("keep_default_na", True):
         return ()
     if among_numbers:
-        return _AMONG_NUMBERS
+        return _AMONG_NUMBERED_LABELS if name in reading.labels else _AMONG_NUMBERS
     return _NEVER_VALUES if name in reading.labels else _AMONG_FEATURES
 
 

@@ -74,18 +74,21 @@ def skipping(lines: Iterable[int], reading: Reading) -> str:
 
 
 def _check_lengths(names: list[str], rows: Sequence[Record], reading: Reading) -> None:
-    fewest = 0 if "names" in reading.options else Record(0, names).extent
     end = len(rows)
     while end and rows[end - 1].extent <= 1 and len(names) > 2:
         end -= 1  # Footnotes are dealt with later.
-    misfits = [
-        row
-        for row in rows[:end]
-        if not fewest <= len(row.cells) <= len(names)
-        and row.extent > (len(names) if len(row.cells) > len(names) else 0)
-    ]
+    misfits = [row for row in rows if len(row.cells) > len(names) and row.extent > len(names)]
+    if not misfits and "names" not in reading.options:
+        misfits = _short_rows(rows[:end], len(names))
     if misfits:
         raise reading.doubt(_misfit_problem(misfits, len(names), reading), misfits[0].line)
+
+
+def _short_rows(rows: Sequence[Record], width: int) -> list[Record]:
+    """A row may stop before the columns that are empty throughout."""
+    short = [row for row in rows if len(row.cells) < width and row.extent]
+    filled = max(row.extent for row in rows) if short else 0
+    return [row for row in short if len(row.cells) < filled]
 
 
 def _misfit_problem(misfits: list[Record], width: int, reading: Reading) -> str:

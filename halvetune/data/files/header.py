@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from itertools import islice, pairwise
 from statistics import median_high
 
+from halvetune.data.files.content import plain
 from halvetune.data.files.gaps import is_gap
 from halvetune.data.files.grid import Record, skipping
 from halvetune.data.files.numbers import is_number
@@ -41,28 +42,22 @@ class _Shape:
 
 
 def find_header(records: Iterable[Record], reading: Reading) -> Header:
-    rows = (Record(row.line, [cell.strip() for cell in row.cells]) for row in records)
+    rows = (Record(row.line, list(map(plain, row.cells))) for row in records)
     head = list(islice((row for row in rows if row.extent), HEAD_ROWS))
     if not head:
         raise reading.unreadable("it has no rows of data")
     shape = _shape_of(head)
     position = reading.options.get("header", "infer")
-    if position is None or position is False or (position == "infer" and _given_names(reading)):
+    if position is None or (position == "infer" and _given_names(reading)):
         return _without_header(head, shape, reading)
     if position == "infer":
         position = _infer_position(head, shape, reading)
-    elif position is True:
-        position = 0
-    if not isinstance(position, int) or not 0 <= position < len(head):
+    if position >= len(head):
         raise reading.doubt(f"there is no header row {position}; the first is {setting(header=0)}")
-    names = _given_names(reading) or _names_in(head[position], head[position + 1 :], shape)
-    return Header(names, _line_after(head, position))
-
-
-def _line_after(head: list[Record], position: int) -> int:
-    """A name with a line break in it makes the header longer than one line."""
-    header = head[position]
-    return header.line + 1 + sum(cell.count("\n") for cell in header.cells)
+    header, below = head[position], head[position + 1 :]
+    if not below:
+        raise reading.unreadable(f"it has no rows of data below {header.shown}")
+    return Header(_given_names(reading) or _names_in(header, below, shape), below[0].line)
 
 
 def _given_names(reading: Reading) -> list[str]:

@@ -16,7 +16,7 @@ _MOST_NAMES_SHOWN = 30
 def column_names(written: list[str], reading: Reading) -> list[str]:
     names: list[str] = []
     repeats: Counter[str] = Counter()
-    given = [plain(name).strip() or f"Unnamed: {i}" for i, name in enumerate(written)]
+    given = [plain(name) or f"Unnamed: {i}" for i, name in enumerate(written)]
     for name in given:
         names.append(f"{name}.{repeats[name]}" if repeats[name] else name)
         repeats[name] += 1

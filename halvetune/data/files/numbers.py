@@ -13,6 +13,7 @@ from halvetune.data.files.grid import Cells
 _SYMBOLS = "$€£¥₹%"
 _SPACERS = " '\N{NARROW NO-BREAK SPACE}\N{THIN SPACE}\N{RIGHT SINGLE QUOTATION MARK}"
 _LARGEST_EXACT_FLOAT = 2**53
+_PROBE = 100
 
 
 @dataclass(frozen=True)
@@ -83,16 +84,24 @@ def cast_numbers(cells: Cells) -> Cells | None:
     floats = _cast(cells, pa.float64()) if integers is None or cells.null_count else None
     if floats is None:
         return integers
-    is_large = (pc.max(pc.abs(floats)).as_py() or 0) > _LARGEST_EXACT_FLOAT
-    if is_large and pc.all(pc.match_substring_regex(cells, "^-?[0-9]+$")).as_py():
-        return None
-    return floats
+    return None if _loses_digits(cells, floats) else floats
+
+
+def _loses_digits(cells: Cells, floats: Cells) -> bool:
+    """Whether these are integers, such as identifiers, that floats would merge."""
+
+    def are_whole(some: Cells) -> bool:
+        return bool(pc.all(pc.match_substring_regex(some, "^-?[0-9]+$"), min_count=0).as_py())
+
+    if not are_whole(cells.slice(0, _PROBE)):
+        return False
+    return (pc.max(pc.abs(floats)).as_py() or 0) >= _LARGEST_EXACT_FLOAT and are_whole(cells)
 
 
 def _cast(cells: Cells, kind: pa.DataType) -> Cells | None:
     try:
         # Arrow is slow to fail on many cells, so a few go first.
-        cells.slice(0, 100).cast(kind)
+        cells.slice(0, _PROBE).cast(kind)
         return cells.cast(kind)
     except pa.ArrowInvalid:
         return None

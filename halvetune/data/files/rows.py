@@ -1,7 +1,6 @@
 """Leave out, and announce, the rows that are not data."""
 
 import re
-from collections.abc import Callable
 
 import numpy as np
 import pyarrow.compute as pc
@@ -15,10 +14,11 @@ _TOTAL = re.compile(r"(grand )?totals?:?", re.IGNORECASE)
 
 
 def data_rows(grid: Grid, reading: Reading) -> Grid:
-    empty = _rows_where(grid, lambda cells, _: _holds(cells, ""))
-    grid = _without(grid, empty, "empty rows", reading)
-    repeats = _rows_where(grid, _holds) if len(grid.names) > 1 else empty[:0]
-    grid = _without(grid, repeats, "repeats of the header", reading)
+    grid = _without(grid, _rows_equal_to([""] * len(grid.names), grid), "empty rows", reading)
+    if len(grid.names) > 1:
+        grid = _without(grid, _rows_equal_to(grid.names, grid), "repeats of the header", reading)
+    if len(grid.lines) and _is_rule(grid.row(0)):
+        grid = _without(grid, np.arange(1), "the dashes under the header", reading)
     end = len(grid.lines)
     while end > 1 and _is_footer(grid.row(end - 1), grid):
         end -= 1
@@ -29,22 +29,28 @@ def data_rows(grid: Grid, reading: Reading) -> Grid:
 
 
 def _holds(cells: Cells, text: str) -> NDArray[np.bool_]:
-    trimmed = pc.utf8_trim_whitespace(cells)
-    return np.asarray(pc.fill_null(pc.equal(trimmed, text), not text))
+    if text:
+        return np.asarray(pc.fill_null(pc.equal(pc.utf8_trim_whitespace(cells), text), False))
+    return np.asarray(pc.fill_null(pc.utf8_is_space(cells), True))
 
 
-def _rows_where(grid: Grid, test: Callable[[Cells, str], NDArray[np.bool_]]) -> NDArray[np.int64]:
-    """The rows whose every cell passes; in a clean file the first column rules them all out."""
-    rows = np.flatnonzero(test(grid.columns[0], grid.names[0]))
-    for name, cells in zip(grid.names[1:], grid.columns[1:], strict=True):
+def _rows_equal_to(values: list[str], grid: Grid) -> NDArray[np.int64]:
+    """In a clean file, the first column rules every row out."""
+    rows = np.flatnonzero(_holds(grid.columns[0], values[0]))
+    for value, cells in zip(values[1:], grid.columns[1:], strict=True):
         if rows.size:
-            rows = rows[test(cells.take(rows), name)]
+            rows = rows[_holds(cells.take(rows), value)]
     return rows
+
+
+def _is_rule(row: Record) -> bool:
+    return row.extent > 1 and not "".join(row.cells).strip("-=: ")
 
 
 def _is_footer(row: Record, grid: Grid) -> bool:
     """A lone remark or a row of totals, whose first word stands nowhere else in its column."""
-    position, first = next((i, cell.strip()) for i, cell in enumerate(row.cells) if cell.strip())
+    filled = ((i, cell.strip()) for i, cell in enumerate(row.cells) if cell.strip())
+    position, first = next(filled, (0, ""))
     is_remark = row.extent == 1 and len(grid.names) > 2 and not is_number(first)
     if not is_remark and not _TOTAL.fullmatch(first):
         return False

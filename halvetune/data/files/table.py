@@ -8,7 +8,7 @@ from typing import Any
 import pandas as pd
 
 from halvetune.data.files.columns import typed_frame
-from halvetune.data.files.content import decode, read_bytes
+from halvetune.data.files.content import as_utf8, read_bytes
 from halvetune.data.files.delimited import delimited_grid
 from halvetune.data.files.parquet import parquet_frame
 from halvetune.data.files.reading import Reading
@@ -62,8 +62,10 @@ def _read_frame(reading: Reading) -> pd.DataFrame:
     if content.startswith(_XLSX_START):
         grid = workbook_grid(content, reading)
     else:
-        grid = delimited_grid(decode(content, reading), reading)
-    return typed_frame(data_rows(grid, reading), reading)
+        grid = delimited_grid(as_utf8(content, reading), reading)
+    del content  # As large as the table itself.
+    grid = data_rows(grid, reading)
+    return typed_frame(grid, reading)
 
 
 def _note_idle_options(frame: pd.DataFrame, reading: Reading) -> None:

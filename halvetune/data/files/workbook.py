@@ -6,7 +6,6 @@ from io import BytesIO
 
 import pandas as pd
 
-from halvetune.data.files.content import plain
 from halvetune.data.files.grid import Grid, Record, grid_of, skipped_lines
 from halvetune.data.files.header import find_header
 from halvetune.data.files.reading import Reading, listed, setting
@@ -46,7 +45,9 @@ def _read_sheets(content: bytes, reading: Reading) -> dict[str, pd.DataFrame]:
 
 def _choose_sheet(sheets: dict[str, pd.DataFrame], reading: Reading) -> pd.DataFrame:
     names = list(sheets)
-    filled = [name for name in names if not sheets[name].empty] or names
+    # The largest first, since a sheet of remarks often stands before the data.
+    by_size = sorted(names, key=lambda name: -sheets[name].size)
+    filled = [name for name in by_size if not sheets[name].empty] or names
     choice = reading.options.get("sheet_name")
     if choice is None:
         if len(filled) > 1:
@@ -70,4 +71,4 @@ def _as_text(value: object, reading: Reading) -> str:
         return value.date().isoformat()
     if isinstance(value, float):
         return str(value).replace(".", reading.options.get("decimal") or ".")
-    return plain(str(value))
+    return str(value)

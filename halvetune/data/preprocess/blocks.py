@@ -121,7 +121,7 @@ def _categories(X: pd.DataFrame, convert: parts.Transformer, style: Style) -> Bl
 
 def _date(name: str, column: pd.Series, style: Style) -> Block:
     dates = pd.to_datetime(column.dropna().drop_duplicates(), **parts.DATE_PARSING)
-    fields = ["year", "month", "day", "weekday"]
+    fields = ["year", "month", "day", "day_of_week"]
     fields += [field for field in ("hour", "minute") if getattr(dates.dt, field).any()]
     phrase = f"date, as {', '.join(fields)}{_gap_phrase(column, style)}"
     transformer = _gaps_handled(parts.to_date_fields(fields), style)

@@ -16,6 +16,8 @@ _LOCAL_DATE = re.compile(r"\d\d?([/.-])\d\d?\1\d{4}\b.*|\d{4}/\d\d?/\d\d?\b.*")
 
 
 def check_names(X: pd.DataFrame) -> None:
+    if len({isinstance(name, str) for name in X.columns}) > 1:
+        raise mistake("data", "only some column names are text; use `X.rename(columns=str)`")
     repeated = X.columns[X.columns.duplicated()]
     if len(repeated):
         raise mistake("data", f"several columns are named {repeated[0]!r}; give each its own name")

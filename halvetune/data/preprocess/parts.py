@@ -38,8 +38,8 @@ def pick(names: list[str]) -> Transformer:
 
 
 def to_array(dtype: Any) -> Transformer:
-    """With NaN for every kind of gap."""
-    return calling(methodcaller("to_numpy", dtype=dtype, na_value=np.nan))
+    """With NaN for every kind of gap. Without a copy, pandas may write them to a read-only view."""
+    return calling(methodcaller("to_numpy", dtype=dtype, na_value=np.nan, copy=True))
 
 
 def to_floats(dtype: Any, *, from_objects: bool = False) -> Transformer:
@@ -55,7 +55,10 @@ def to_words() -> Transformer:
 
 def to_seconds() -> Transformer:
     return chain(
-        calling(pd.to_timedelta), calling(methodcaller("div", pd.Timedelta(seconds=1))), _stack()
+        calling(pd.to_timedelta),
+        calling(methodcaller("div", pd.Timedelta(seconds=1))),
+        calling(methodcaller("to_frame")),
+        to_array(float),
     )
 
 
@@ -83,7 +86,3 @@ def fill_empty_columns(width: int) -> Transformer:
         verbose_feature_names_out=False,
     ).set_output(transform="pandas")
     return chain(calling(pd.DataFrame, columns=names), fill, pick(names), calling(np.asarray))
-
-
-def _stack() -> Transformer:
-    return chain(calling(methodcaller("to_frame")), to_array(float))

@@ -16,8 +16,8 @@ from halvetune.data.preprocess.estimators import Booster
 from halvetune.data.preprocess.kinds import Kind, kind_of
 from halvetune.errors import mistake
 
-# Up to this many one-hot columns, dense input is faster for most estimators.
-_WIDEST_DENSE = 256
+# Up to this many one-hot columns, dense input is cheap, and no solver refuses it.
+_WIDEST_DENSE = 512
 
 
 @dataclass(frozen=True)
@@ -35,9 +35,9 @@ def plan_preprocessing(X: pd.DataFrame, estimator: Any) -> Preprocessing:
     if estimators.prepares_columns_itself(estimator):
         treatments = dict.fromkeys(map(str, X.columns), "as it is, for the estimator's pipeline")
         return Preprocessing(parts.pick(list(X.columns)), {}, {}, treatments)
+    check_names(X)
     if not all(type(name) is str for name in X.columns):
         return _with_text_names(X, estimator)
-    check_names(X)
     kinds = {name: kind_of(X[name]) for name in X.columns}
     check_columns(X, kinds, estimators.column_param(estimator))
     booster = estimators.booster_of(estimator)
