@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from difflib import get_close_matches
+from typing import Any
 
 KeyPath = tuple[str | int, ...]
 
@@ -14,12 +15,29 @@ class HalvetuneError(Exception):
     exit_code = 2
 
 
-class NoWinnerError(HalvetuneError):
+class RunError(HalvetuneError):
+    """A run ended badly, but its results so far are written."""
+
+    def __init__(self, message: str, summary: dict[str, Any] | None = None) -> None:
+        super().__init__(message)
+        self.summary = summary
+
+
+class NoWinnerError(RunError):
     exit_code = 3
 
 
-class GateError(HalvetuneError):
+class GateError(RunError):
     exit_code = 4
+
+
+class Interrupted(KeyboardInterrupt):
+    """Ctrl-C or SIGTERM. No `except Exception` may swallow it."""
+
+    def __init__(self, signal_number: int, summary: dict[str, Any] | None = None) -> None:
+        super().__init__("interrupted; no finished fit is lost, and the same command goes on")
+        self.exit_code = 128 + signal_number
+        self.summary = summary
 
 
 @dataclass(frozen=True)

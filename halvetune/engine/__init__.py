@@ -1,0 +1,1 @@
+"""Schedules and promotion. Results in, jobs out; no file, clock, process or estimator."""

@@ -1,0 +1,1 @@
+"""Runs one job. Caches are bounded, and a miss recomputes the same result."""

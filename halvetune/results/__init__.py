@@ -1,0 +1,1 @@
+"""The run folder: the journal, and every table derived from it."""

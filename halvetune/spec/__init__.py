@@ -1,5 +1,6 @@
 """YAML to a validated, frozen value; errors with lines."""
 
+from halvetune.spec.import_paths import import_paths
 from halvetune.spec.loading import LoadedSpec, load_spec
 from halvetune.spec.models import DataSpec, EarlyStopping, ReadOptions, Spec
 from halvetune.spec.reading import parse_value
@@ -10,6 +11,7 @@ __all__ = [
     "LoadedSpec",
     "ReadOptions",
     "Spec",
+    "import_paths",
     "load_spec",
     "parse_value",
 ]

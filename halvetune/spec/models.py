@@ -46,6 +46,9 @@ class ReadOptions(Section):
     thousands: Annotated[Character | None, expecting("one character, such as ','")] = Field(
         default=None, description="The mark between thousands."
     )
+    dayfirst: Flag | None = Field(
+        default=None, description="Whether the day comes first in dates such as 01/02/2024."
+    )
     encoding: Annotated[Text | None, expecting("a name such as utf-8 or latin-1")] = Field(
         default=None, description="The file's text encoding."
     )

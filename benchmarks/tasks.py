@@ -1,0 +1,115 @@
+"""The benchmark's tasks as scikit-learn objects. Nothing here imports halvetune: peers use it."""
+
+import importlib
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+
+import pandas as pd
+import yaml
+from scipy import stats
+from sklearn import model_selection
+from sklearn.pipeline import Pipeline
+
+CACHE = Path(__file__).parent / ".cache"
+N_FOLDS = 5
+POOL_SIZE = 120
+
+
+@dataclass
+class Task:
+    name: str
+    table: str
+    target: str
+    scoring: str
+    estimator: dict
+    space: dict
+    about: str = ""
+    held_out: bool = False
+    classes: bool = False
+    drop: list = field(default_factory=list)
+    rows: int | None = None
+    sort_by: str | None = None
+    text: str | None = None
+    groups: str | None = None
+    time: str | None = None
+    cv: int | None = None
+
+    def path(self, part):
+        return CACHE / self.name / f"{part}.parquet"
+
+    def load(self, part="train"):
+        """X, y and groups."""
+        frame = pd.read_parquet(self.path(part))
+        y = frame.pop(self.target)
+        groups = frame.pop(self.groups) if self.groups else None
+        if self.time:
+            del frame[self.time]
+        return (frame[self.text] if self.text else frame), y, groups
+
+    def model(self, forms=None):
+        """The estimator, seeded and on one thread, as suits a search that is itself parallel."""
+        model = build(self.estimator).set_params(**build(forms or {}))
+        settings = {"random_state": 0, "n_jobs": 1}
+        names = {name: name.rpartition("__")[2] for name in model.get_params()}
+        return model.set_params(
+            **{name: settings[leaf] for name, leaf in names.items() if leaf in settings}
+        )
+
+    def splitter_form(self):
+        if self.time:
+            name, params = "TimeSeriesSplit", {}
+        elif self.groups:
+            name, params = "GroupKFold", {}
+        else:
+            name = "StratifiedKFold" if self.classes else "KFold"
+            params = {} if self.cv else {"shuffle": True, "random_state": 0}
+        return {
+            "class": f"sklearn.model_selection.{name}",
+            "params": {"n_splits": N_FOLDS, **params},
+        }
+
+    def splitter(self):
+        return build(self.splitter_form())
+
+    def spec(self, **keys):
+        """The same search for halvetune."""
+        data = {"path": str(self.path("train")), "target": self.target}
+        roles = {"features": self.text, "groups": self.groups, "time": self.time}
+        data |= {role: column for role, column in roles.items() if column}
+        shared = {"estimator": self.estimator, "scoring": self.scoring}
+        return {"data": data, **shared, "cv": self.splitter_form(), **keys}
+
+    @cached_property
+    def pool(self):
+        """The random candidates that regret is measured against, in the spec's forms."""
+        space = {
+            name: values
+            if isinstance(values, list)
+            else next(getattr(stats, law)(*args) for law, args in values.items())
+            for name, values in self.space.items()
+        }
+        return [
+            {name: value.item() if hasattr(value, "item") else value for name, value in p.items()}
+            for p in model_selection.ParameterSampler(space, POOL_SIZE, random_state=0)
+        ]
+
+
+def build(form):
+    match form:
+        case {"steps": steps}:
+            named = {name: {"class": s} if isinstance(s, str) else s for name, s in steps.items()}
+            return Pipeline([(name, build(step)) for name, step in named.items()])
+        case {"class": path}:
+            module, _, name = path.rpartition(".")
+            return getattr(importlib.import_module(module), name)(**form.get("params", {}))
+        case {"tuple": values}:
+            return tuple(values)
+        case dict():
+            return {name: build(value) for name, value in form.items()}
+    return form
+
+
+def all_tasks():
+    listed = yaml.safe_load(Path(__file__).with_name("tasks.yaml").read_text())
+    return {name: Task(name, **keys) for name, keys in listed.items()}

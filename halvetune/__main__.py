@@ -1,0 +1,3 @@
+from halvetune.cli import main
+
+main()

@@ -1,0 +1,70 @@
+"""Checks that the target suits the estimator."""
+
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+from sklearn.base import is_classifier, is_regressor
+from sklearn.utils import get_tags
+
+from halvetune.data.dataset import Dataset
+from halvetune.errors import did_you_mean, mistake
+
+_LABELS_TO_LIST = 8
+
+
+def with_checked_target(data: Dataset, estimator: Any) -> Dataset:
+    """For a classifier, the result also has each row's class."""
+    y, name = data.y, type(estimator).__name__
+    if y is None:
+        if get_tags(estimator).target_tags.required or is_classifier(estimator):
+            raise mistake("data.target", f"missing; {name} needs a column to predict")
+        return data
+    if not isinstance(y, np.ndarray):
+        return data
+    if y.dtype.kind == "f" and not np.isfinite(y).all():
+        raise mistake("data.target", "it holds gaps or infinities; fill them in or remove the rows")
+    if is_regressor(estimator) and y.dtype.kind not in "biuf":
+        problem = f"it holds values such as {y.ravel()[:1].tolist()[0]!r}"
+        raise mistake("data.target", f"{problem}, but {name} predicts numbers; use a classifier")
+    if not is_classifier(estimator):
+        return data
+    if y.dtype.kind == "f" and len(fractional := y[y != y.round()]):
+        problem = f"it is continuous, with values such as {fractional[0]:g}"
+        raise mistake("data.target", f"{problem}, but {name} predicts classes; use a regressor")
+    if y.ndim > 1 and y.shape[1] > 1:
+        return data
+    labels, strata = np.unique(y.ravel(), return_inverse=True)
+    if len(labels) < 2:
+        raise mistake("data.target", f"every row has the label {listed(labels)}; two are needed")
+    return replace(data, y=y.ravel(), strata=strata.astype(np.min_scalar_type(-len(labels))))
+
+
+def require_rows_of_each_class(data: Dataset, n_folds: int) -> None:
+    labels, counts = np.unique(data.y, return_counts=True)
+    if counts.min() >= n_folds:
+        return
+    if np.median(counts) < n_folds and labels.dtype.kind in "iuf":
+        fix = "if the target is a quantity, use a regressor"
+    else:
+        fewer = f"set cv: {counts.min()}, or " if counts.min() > 1 else ""
+        fix = f"{fewer}merge or remove those classes"
+    problem = f"too few rows for {n_folds} folds in class {listed(labels[counts < n_folds])}"
+    raise mistake("data.target", f"{problem} (as few as {counts.min()}); {fix}")
+
+
+def positive_label(data: Dataset, given: Any) -> Any:
+    """The label that `data.positive` names, as the table has it."""
+    labels = np.unique(data.y) if data.strata is not None else np.array([])
+    if len(labels) != 2:
+        raise mistake("data.positive", "it is for a classifier with two classes; remove it")
+    for label in labels.tolist():
+        if label == given or str(label) == str(given):
+            return label
+    hint = did_you_mean(str(given), map(str, labels)) or f"; the labels are {listed(labels)}"
+    raise mistake("data.positive", f"no row has the label {given!r}{hint}")
+
+
+def listed(labels: Any) -> str:
+    more = ", ..." if len(labels) > _LABELS_TO_LIST else ""
+    return ", ".join(map(repr, labels[:_LABELS_TO_LIST].tolist())) + more

@@ -1,0 +1,79 @@
+"""Asynchronous halving, deciding each arrival as Optuna's `SuccessiveHalvingPruner` does."""
+
+import math
+from bisect import insort
+from collections import deque
+
+from halvetune.engine.jobs import Job
+from halvetune.engine.ladder import Ladder
+from halvetune.engine.policy import Field, Policy, Task
+
+
+class Asha(Policy):
+    def __init__(self, ladder: Ladder, field: Field) -> None:
+        super().__init__(ladder, field)
+        self._unstarted = deque(field.candidates)
+        self._scores: list[list[float]] = [[] for _ in self.rungs]  # Ascending.
+        self._held: list[list[int]] = [[] for _ in self.rungs]
+
+    def start_more(self) -> bool:
+        if not self._unstarted:
+            return False
+        self.new_tasks.append(self._trial(self._unstarted.popleft(), 0))
+        return True
+
+    def is_spent(self) -> bool:
+        return not self._unstarted
+
+    def recall(self, job: Job) -> None:
+        if job.candidate >= 0 and job.candidate not in self.ladder.entries[0]:
+            last = self._unstarted.index(job.candidate) if job.candidate in self._unstarted else -1
+            for _ in range(last + 1):
+                self.start_more()
+
+    def conclude(self) -> Task:
+        """Each rung that never filled promotes its best, so that someone reaches the top."""
+        for rung in range(self.ladder.top):
+            if self._held[rung]:
+                yield from self._trial(self.ladder.ranked(rung)[0], rung + 1)
+        for rung in reversed(range(self.ladder.top)):
+            for candidate in self.ladder.ranked(rung):
+                if self._scores[-1]:
+                    return
+                if candidate not in self.ladder.entries[rung + 1]:
+                    yield self.ladder.enter([candidate], self.ladder.top, self.ladder.all_folds)
+                    self._arrive(candidate, self.ladder.top)
+
+    def _trial(self, candidate: int, first_rung: int) -> Task:
+        retrial = None
+        for rung in range(first_rung, len(self.rungs)):
+            if candidate in self.ladder.entries[rung]:
+                return
+            if retrial is not None:
+                yield self.ladder.jobs(candidate, rung, [retrial])
+                if not self.is_cured(candidate, rung, retrial):
+                    continue
+            yield self.ladder.enter([candidate], rung, self.ladder.all_folds)
+            if self._arrive(candidate, rung):
+                retrial = None
+            elif (retrial := self.retrial(candidate, rung)) is None:
+                return
+
+    def _arrive(self, candidate: int, rung: int) -> bool:
+        """Record the candidate's score, and say whether it goes on."""
+        score = self.ladder.score(candidate, rung)
+        if math.isnan(score):
+            return False
+        insort(self._scores[rung], score)
+        is_protected = candidate == self.field.protected
+        if len(self._scores[rung]) <= self.ladder.schedule.bootstrap_count:
+            self._held[rung].append(candidate)
+            return is_protected
+        held, self._held[rung] = self._held[rung], []
+        self.new_tasks += [self._trial(c, rung + 1) for c in held if self._is_promotable(c, rung)]
+        return is_protected or self._is_promotable(candidate, rung)
+
+    def _is_promotable(self, candidate: int, rung: int) -> bool:
+        scores = self._scores[rung]
+        places = max(1, len(scores) // self.ladder.schedule.factor)
+        return self.ladder.score(candidate, rung) >= scores[-places]

@@ -1,0 +1,42 @@
+"""What the engine asks for, and what it gets back."""
+
+import math
+import re
+from dataclasses import dataclass
+from typing import NamedTuple
+
+REFIT = -1  # In place of a fold: train on all rows, and score on the test rows.
+UNTUNED = -1  # In place of a candidate: the estimator as the spec gives it.
+DUMMY = -2  # In place of a candidate: a model that ignores the features.
+
+
+class Job(NamedTuple):
+    candidate: int
+    resource: int
+    fold: int
+
+
+@dataclass(frozen=True, slots=True)
+class Result:
+    job: Job
+    scores: tuple[float, ...] = ()  # One per scorer; the first decides.
+    train_scores: tuple[float, ...] = ()
+    fit_seconds: float = 0.0
+    score_seconds: float = 0.0
+    error: str | None = None
+    stunted: bool = False  # It raised or predicted a constant on a subset; more rows may cure it.
+    rounds: int | None = None  # Where early stopping ended the fit.
+    warnings: tuple[str, ...] = ()
+
+    @property
+    def score(self) -> float:
+        return math.nan if self.error else self.scores[0]
+
+    @property
+    def seconds(self) -> float:
+        return self.fit_seconds + self.score_seconds
+
+
+def cause(message: str) -> str:
+    """An error or warning without its numbers, so that like ones are counted together."""
+    return re.sub(r"\d[\d.e+-]*", "#", message)

@@ -1,0 +1,89 @@
+"""Who has entered which rung, with what results, and the one ranking that all methods share."""
+
+import math
+from collections.abc import Iterable, Mapping, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from halvetune.engine.jobs import Job, Result
+from halvetune.engine.schedule import Schedule
+
+
+class Entry(NamedTuple):
+    candidate: int
+    rung: int
+
+
+class Ladder:
+    """Decisions read a result only through an entry, so one that came early changes nothing."""
+
+    def __init__(self, schedule: Schedule, twins: Mapping[int, int]) -> None:
+        self.schedule = schedule
+        self.top = len(schedule.rungs) - 1
+        self.all_folds = tuple(range(schedule.n_folds))
+        self.results: dict[Job, Result] = {}
+        self.entries: list[dict[int, tuple[int, ...]]] = [{} for _ in schedule.rungs]
+        self._twins = twins
+
+    def jobs(self, candidate: int, rung: int, folds: Iterable[int]) -> list[Job]:
+        first_twin = self._twins.get(candidate, candidate)
+        resource = self.schedule.rungs[rung].n_resources
+        return [Job(first_twin, resource, fold) for fold in folds]
+
+    def top_jobs(self, candidate: int) -> list[Job]:
+        return self.jobs(candidate, self.top, self.all_folds)
+
+    def enter(self, candidates: Iterable[int], rung: int, folds: Sequence[int]) -> list[Job]:
+        """Put candidates on a rung, to be judged on `folds`; gives the jobs that this takes."""
+        jobs = []
+        for candidate in candidates:
+            self.entries[rung][candidate] = tuple(sorted(folds))
+            jobs += self.jobs(candidate, rung, folds)
+        return jobs
+
+    def finished(self, candidate: int, rung: int) -> list[Result]:
+        jobs = self.jobs(candidate, rung, self.entries[rung].get(candidate, ()))
+        return [self.results[job] for job in jobs if job in self.results]
+
+    def fold_scores(self, candidate: int, rung: int, folds: Iterable[int]) -> list[float]:
+        """NaN where a fit failed or has not finished."""
+        jobs = self.jobs(candidate, rung, folds)
+        return [self.results[job].score if job in self.results else math.nan for job in jobs]
+
+    def score(self, candidate: int, rung: int) -> float:
+        """The mean over the entry's folds; NaN unless all of them have scored."""
+        folds = self.entries[rung].get(candidate)
+        if not folds:
+            return math.nan
+        # NumPy's order of addition, so that near ties fall as they do in scikit-learn.
+        return float(np.add.reduce(self.fold_scores(candidate, rung, folds))) / len(folds)
+
+    def ranked(self, rung: int, candidates: Iterable[int] | None = None) -> list[int]:
+        """Those with a score, best first; ties fall to lower rungs, then to the lower number."""
+        entrants = self.entries[rung] if candidates is None else candidates
+        standings = {candidate: self._standing(candidate, rung) for candidate in entrants}
+        scored = (candidate for candidate in standings if standings[candidate][1] < math.inf)
+        return sorted(scored, key=standings.__getitem__)
+
+    def is_promising(self, candidate: int, rung: int) -> bool:
+        """Whether some of its fits have finished, and none has failed."""
+        results = self.finished(candidate, rung)
+        return bool(results) and not any(result.error for result in results)
+
+    def is_whole(self, entry: Entry) -> bool:
+        """Whether it has a score on every fold."""
+        return not np.isnan(self.fold_scores(*entry, self.all_folds)).any()
+
+    def leader(self) -> Entry | None:
+        """The best on the highest rung that has a score."""
+        for rung in reversed(range(len(self.entries))):
+            if ranked := self.ranked(rung):
+                return Entry(ranked[0], rung)
+        return None
+
+    def _standing(self, candidate: int, rung: int) -> tuple[float, ...]:
+        scores = (self.score(candidate, below) for below in range(rung, -1, -1))
+        losses = (math.inf if math.isnan(score) else -score for score in scores)
+        # Means over different folds do not compare: a finalist that was dropped ranks lower.
+        return (-len(self.entries[rung].get(candidate, ())), *losses, candidate)

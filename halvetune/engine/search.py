@@ -1,0 +1,164 @@
+"""Runs a method's tasks: takes results, and hands out the jobs that they wait for."""
+
+import math
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass
+from functools import cached_property
+
+from halvetune.engine.asha import Asha
+from halvetune.engine.backlog import Backlog, Placement
+from halvetune.engine.doom import DoomCheck
+from halvetune.engine.halving import Halving
+from halvetune.engine.jobs import Job, Result
+from halvetune.engine.ladder import Entry, Ladder
+from halvetune.engine.policy import Field, Policy, Task
+from halvetune.engine.race import race_policy
+from halvetune.engine.schedule import Schedule
+
+POLICIES: dict[str, Callable[[Ladder, Field], Policy]] = {
+    "full": Halving,
+    "halving": Halving,
+    "asha": Asha,
+    "race": race_policy,
+}
+
+
+@dataclass
+class _Waiting:
+    task: Task
+    n_missing: int
+
+
+class Search:
+    def __init__(
+        self,
+        schedule: Schedule,
+        field: Field,
+        twins: Mapping[int, int] | None = None,
+        placement: Placement | None = None,
+    ) -> None:
+        self.ladder = Ladder(schedule, twins or {})
+        self.policy = POLICIES[schedule.method](self.ladder, field)
+        self.in_flight: set[Job] = set()
+        self.cut_short = False
+        self._placement = placement or Placement()
+        self._backlog = Backlog(self._placement)
+        self._waiting: dict[Job, list[_Waiting]] = defaultdict(list)
+        self._doom = DoomCheck(self.ladder, field)
+        self._concluding = False
+        self._closing: Entry | None = None
+        self._advance()
+        self._need([job for b in field.baselines for job in self.ladder.top_jobs(b)])
+
+    @property
+    def finished(self) -> bool:
+        return self._doom.confirmed or (self._concluding and not self._waiting)
+
+    def winner(self) -> Entry | None:
+        """The best entry with a score on all folds; None until the search has finished."""
+        return self._winner if self.finished else None
+
+    @cached_property
+    def _winner(self) -> Entry | None:
+        leader = self.ladder.leader()
+        if self._closing and (ranked := self.ladder.ranked(self._closing.rung)):
+            leader = Entry(ranked[0], self._closing.rung)
+        if leader is None or not self.ladder.is_whole(leader):
+            return None
+        # Whoever fails on more resources is no winner for having done well on fewer.
+        return leader if self.cut_short or leader.rung == self.ladder.top else None
+
+    def take(self, worker: int) -> Job | None:
+        """The next job for an idle worker."""
+        if self.finished:
+            return None
+        job = self._first_new(self._doom.scouts) or self._backlog.take(worker)
+        while job is None and not self._concluding and self.policy.start_more():
+            self._run_new_tasks()
+            job = self._backlog.take(worker)
+        job = job or self._backlog.steal()
+        if job is None and not self.cut_short:
+            job = self._first_new(self.policy.likely_jobs())
+        if job is None:
+            self._advance()
+            return self.take(worker) if self._backlog else None
+        self._backlog.discard(job)
+        self.in_flight.add(job)
+        return job
+
+    def record(self, result: Result) -> None:
+        self._settle(result)
+        self._advance()
+
+    def replay(self, results: Iterable[Result]) -> None:
+        """Take in an earlier run's results, in the order in which they came."""
+        for result in results:
+            self.policy.recall(result.job)
+            self._run_new_tasks()
+            self._settle(result)
+        self._advance()
+
+    def wind_down(self) -> None:
+        """Drop all work but that which gives the leader a score on all folds."""
+        self._closing = self.policy.closing_entry()
+        self.cut_short = self._concluding = True
+        self._waiting.clear()
+        self._backlog = Backlog(self._placement)
+        self.policy.new_tasks.clear()
+        if self._closing:
+            candidate, rung = self._closing
+            self._need(self.ladder.enter([candidate], rung, self.ladder.all_folds))
+
+    def abandon(self) -> list[Job]:
+        """The jobs in flight that nothing waits for, which the caller should stop."""
+        unneeded = [job for job in self.in_flight if self.finished or job not in self._waiting]
+        self.in_flight.difference_update(unneeded)
+        return unneeded
+
+    def sure_winner(self) -> Entry | None:
+        if self.finished:
+            return self.winner()
+        entry = self._closing or self.policy.sure_winner()
+        failed = entry and any(math.isnan(r.score) for r in self.ladder.finished(*entry))
+        return None if failed else entry
+
+    def _need(self, jobs: list[Job]) -> None:
+        self.policy.new_tasks.append(batch for batch in [jobs])
+        self._run_new_tasks()
+
+    def _settle(self, result: Result) -> None:
+        self.ladder.results[result.job] = result
+        self._doom.record(result)
+        self.in_flight.discard(result.job)
+        self._backlog.discard(result.job)
+        for waiting in self._waiting.pop(result.job, ()):
+            waiting.n_missing -= 1
+            if not waiting.n_missing:
+                self.policy.new_tasks.append(waiting.task)
+        self._run_new_tasks()
+
+    def _advance(self) -> None:
+        """Conclude once the method has nothing running and nothing more to start."""
+        if not self._waiting and not self._concluding and self.policy.is_spent():
+            self._concluding = True
+            self.policy.new_tasks.append(self.policy.conclude())
+            self._run_new_tasks()
+
+    def _run_new_tasks(self) -> None:
+        while self.policy.new_tasks:
+            task = self.policy.new_tasks.popleft()
+            for jobs in task:
+                missing = [job for job in dict.fromkeys(jobs) if job not in self.ladder.results]
+                if missing:
+                    self._wait(_Waiting(task, len(missing)), missing)
+                    break
+
+    def _wait(self, waiting: _Waiting, jobs: list[Job]) -> None:
+        self._backlog.add(j for j in jobs if j not in self._waiting and j not in self.in_flight)
+        for job in jobs:
+            self._waiting[job].append(waiting)
+
+    def _first_new(self, jobs: list[Job]) -> Job | None:
+        new = (job for job in jobs if job not in self.ladder.results and job not in self.in_flight)
+        return next(new, None)

@@ -1,0 +1,97 @@
+"""All that a worker needs to run any job of a search. It goes to each worker once."""
+
+from copy import deepcopy
+from dataclasses import dataclass, field
+from typing import Any, Protocol
+
+from sklearn.base import is_classifier
+from sklearn.dummy import DummyClassifier, DummyRegressor
+
+from halvetune.data.dataset import Dataset
+from halvetune.data.folds import Fold
+from halvetune.data.preprocess import Preprocessing
+from halvetune.engine.jobs import DUMMY, REFIT, UNTUNED, Job, Result
+
+ROWS = "n_samples"
+EPOCHS = "epochs"
+
+
+class CandidateList(Protocol):
+    def forms(self, candidate: int) -> dict[str, Any]: ...
+
+    def params(self, candidate: int) -> dict[str, Any]: ...
+
+
+@dataclass(frozen=True)
+class Stopping:
+    fraction: float
+    rounds: int
+    forward: bool
+
+
+@dataclass(frozen=True)
+class Order:
+    job: Job
+    threads: int = 1
+    rounds: int | None = None  # For a refit: where early stopping ended the winner's folds.
+
+
+@dataclass(frozen=True)
+class Report:
+    result: Result
+    traceback: str = ""
+    model: bytes | None = None  # A refit's pickle.
+
+
+@dataclass(frozen=True)
+class Problem:
+    data: Dataset
+    test: Dataset | None
+    folds: tuple[Fold, ...]
+    estimator: Any
+    candidates: CandidateList
+    scorers: dict[str, Any]
+    preprocessing: Preprocessing | None = None
+    fit_params: dict[str, Any] = field(default_factory=dict)
+    resource: str = ROWS
+    stopping: Stopping | None = None
+    positive: Any = None
+    seed: int = 0
+    scores_training_rows: bool = False
+    # A row subset is scored on the same share of the validation rows, but on no fewer than these.
+    least_validation_rows: int = 0
+    thins_ensembles: bool = False  # A row subset also gets fewer trees.
+    # The parameter, or epochs, along which one fit serves several jobs.
+    growth: str | None = None
+
+    def row_share(self, job: Job) -> float:
+        is_subset = self.resource == ROWS and job.fold != REFIT
+        return job.resource / len(self.data) if is_subset else 1.0
+
+    def refit_scale(self, resource: int) -> float:
+        """How many times more rows a refit has than a fold's fit at this resource."""
+        n_rows = sum(len(fold.train) for fold in self.folds) / len(self.folds)
+        return len(self.data) / (n_rows * self.row_share(Job(0, resource, 0)))
+
+    def forms(self, job: Job) -> dict[str, Any]:
+        """The job's parameters in the spec's forms, with the resource if it is one."""
+        if job.candidate < 0:
+            return {}
+        return self.candidates.forms(job.candidate) | self._resource_param(job)
+
+    def estimator_for(self, job: Job) -> Any:
+        if job.candidate == DUMMY:
+            return DummyClassifier() if is_classifier(self.estimator) else DummyRegressor()
+        estimator = deepcopy(self.estimator)  # It is unfitted, and this is quicker than `clone`.
+        params = dict(self.preprocessing.estimator_params) if self.preprocessing else {}
+        if job.candidate != UNTUNED:
+            params |= self.candidates.params(job.candidate) | self._resource_param(job)
+        return estimator.set_params(**params)
+
+    def lineage(self, job: Job) -> tuple[str, float, int]:
+        """Equal for jobs whose models differ only in how far they have grown."""
+        forms = {name: form for name, form in self.forms(job).items() if name != self.growth}
+        return repr(forms), self.row_share(job), job.fold
+
+    def _resource_param(self, job: Job) -> dict[str, int]:
+        return {} if self.resource in (ROWS, EPOCHS) else {self.resource: job.resource}

@@ -1,0 +1,43 @@
+"""Scores a fitted model."""
+
+import math
+from typing import Any
+
+import numpy as np
+from sklearn.metrics._scorer import _Scorer
+from sklearn.utils import _safe_indexing
+
+from halvetune.data.dataset import Dataset
+
+_ROWS_TO_CALL_CONSTANT = 64
+
+
+def own_score(estimator: Any, *data: Any, **weights: Any) -> Any:
+    return estimator.score(*data, **weights)
+
+
+def needs_whole_model(scorers: dict[str, Any]) -> bool:
+    """A scorer that the user wrote may look at the pipeline's steps, or at the raw features."""
+    return not all(scorer is own_score or type(scorer) is _Scorer for scorer in scorers.values())
+
+
+def scores(scorers: dict[str, Any], model: Any, data: Dataset) -> tuple[float, ...]:
+    rows = (data.X,) if data.y is None else (data.X, data.y)
+    weights = {} if data.weights is None else {"sample_weight": data.weights}
+    return tuple(float(scorer(model, *rows, **weights)) for scorer in scorers.values())
+
+
+def require_finite(name: str, score: float) -> None:
+    if not math.isfinite(score):
+        raise ValueError(f"the score, {name}, is {score}")
+
+
+def predicts_a_constant(model: Any, data: Dataset) -> bool:
+    """By its finest output: a model can favour one class everywhere and still rank rows."""
+    methods = ("decision_function", "predict_proba", "predict")
+    method = next((name for name in methods if hasattr(model, name)), None)
+    if method is None or len(data) < 2:
+        return False
+    rows = np.linspace(0, len(data) - 1, min(len(data), _ROWS_TO_CALL_CONSTANT), dtype=int)
+    outputs = getattr(model, method)(_safe_indexing(data.X, rows))
+    return isinstance(outputs, np.ndarray) and bool((outputs == outputs[0]).all())

@@ -1,0 +1,139 @@
+"""A job's rows, carried through the steps before the model. Each prefix is fitted once."""
+
+import time
+from copy import copy, deepcopy
+from dataclasses import dataclass, replace
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+from scipy import sparse
+from sklearn.utils import get_tags
+
+from halvetune.data.dataset import Dataset, Rows
+from halvetune.data.folds import hold_out
+from halvetune.data.subsets import subset
+from halvetune.engine.jobs import REFIT, Job
+from halvetune.fitting.cache import Cache, size_of
+from halvetune.fitting.pipelines import addressed_to, is_plain_pipeline, is_skipped, shaping
+from halvetune.fitting.problem import Problem
+from halvetune.fitting.scoring import needs_whole_model
+
+# A large table that is this quick to make again is not worth a worker's memory.
+_LARGE_BYTES = 32e6
+_QUICK_BYTES_PER_SECOND = 100e6
+
+
+class Step(NamedTuple):
+    transformer: Any
+    fit_params: dict[str, Any]
+    key: str  # Equal where this step and all before it are the same.
+
+
+@dataclass(frozen=True)
+class Stage:
+    train: Dataset
+    # Rows that no step is fitted on: "validation", "stopping", and "train" for train scores.
+    held: dict[str, Dataset]
+    fitted: tuple[Any, ...] = ()
+
+    def copied(self) -> "Stage":
+        """Estimators may write into their input, as with `copy_X=False`."""
+        held = {name: _copied(part) for name, part in self.held.items()}
+        return Stage(_copied(self.train), held, self.fitted)
+
+
+class Stages:
+    def __init__(self, problem: Problem, cache: Cache) -> None:
+        self._problem = problem
+        self._cache = cache
+        self._keeps_steps = needs_whole_model(problem.scorers)
+
+    def steps(self, job: Job, estimator: Any) -> list[Step]:
+        if not is_plain_pipeline(estimator):
+            preprocessing = self._problem.preprocessing
+            return [Step(preprocessing.transformer, {}, "")] if preprocessing else []
+        names, forms = [name for name, _ in estimator.steps], self._problem.forms(job)
+        return [
+            Step(
+                transformer,
+                addressed_to(f"{name}__", self._problem.fit_params),
+                name + shaping(forms, names[place + 1 :]),
+            )
+            for place, (name, transformer) in enumerate(estimator.steps[:-1])
+        ]
+
+    def after(self, job: Job, estimator: Any, steps: list[Step]) -> Stage:
+        """The job's rows after `steps`; the caller may change them."""
+        is_kernel = self._is_kernel(estimator)
+        key = (self._problem.row_share(job), job.fold, is_kernel, steps[-1].key if steps else None)
+        if cached := self._cache.get(key):
+            return cached.copied()  # type: ignore[no-any-return]
+        start = time.perf_counter()
+        if steps:
+            keeps_step = self._keeps_steps or job.fold == REFIT
+            stage = _through(self.after(job, estimator, steps[:-1]), steps[-1], keeps_step)
+        else:
+            stage = self._cut(job, is_kernel)
+        if job.fold == REFIT:
+            return stage
+        n_bytes = size_of(stage)
+        is_slow = time.perf_counter() - start > n_bytes / _QUICK_BYTES_PER_SECOND
+        is_kept = (n_bytes < _LARGE_BYTES or is_slow) and self._cache.put(key, stage, n_bytes)
+        return stage.copied() if is_kept else stage
+
+    def _cut(self, job: Job, is_kernel: bool) -> Stage:
+        problem, data = self._problem, self._problem.data
+        if job.fold == REFIT:
+            return Stage(_copied(data), {})
+        train, held = self._rows(job)
+        if problem.scores_training_rows:
+            held["train"] = train
+
+        def part(rows: Rows) -> Dataset:
+            return data.take(rows).against(train) if is_kernel else data.take(rows)
+
+        return Stage(part(train), {name: part(rows) for name, rows in held.items()})
+
+    def _rows(self, job: Job) -> tuple[Rows, dict[str, Rows]]:
+        problem, share = self._problem, self._problem.row_share(job)
+        train, validation = problem.folds[job.fold]
+        strata, seed = problem.data.strata, problem.seed + job.fold
+        n_validation = max(int(share * len(validation)), problem.least_validation_rows)
+        held = {"validation": subset(validation, n_validation, strata, seed)}
+        train = subset(train, int(share * len(train)), strata, seed)
+        if stopping := problem.stopping:
+            keys = problem.data.keys().take(train)
+            kept, last = hold_out(keys, stopping.fraction, forward=stopping.forward, seed=seed)
+            train, held["stopping"] = train[kept], train[last]
+        return train, held
+
+    def _is_kernel(self, estimator: Any) -> bool:
+        data = self._problem.data
+        return len(data) == data.n_features and get_tags(estimator).input_tags.pairwise
+
+
+def _through(stage: Stage, step: Step, keeps_step: bool) -> Stage:
+    transformer, train, held = deepcopy(step.transformer), stage.train, stage.held
+    if hasattr(transformer, "fit_resample"):
+        train = Dataset(*transformer.fit_resample(train.X, train.y, **step.fit_params))
+    elif not is_skipped(transformer):
+        if hasattr(transformer, "fit_transform"):
+            X = transformer.fit_transform(train.X, train.y, **step.fit_params)
+        else:
+            X = transformer.fit(train.X, train.y, **step.fit_params).transform(train.X)
+        train = replace(train, X=X)
+        held = {name: replace(part, X=transformer.transform(part.X)) for name, part in held.items()}
+    return Stage(train, held, (*stage.fitted, transformer) if keeps_step else ())
+
+
+def _copied(data: Dataset) -> Dataset:
+    return replace(data, X=_copy(data.X), y=_copy(data.y), weights=_copy(data.weights))
+
+
+def _copy(values: Any) -> Any:
+    if isinstance(values, np.ndarray):
+        return values.copy(order="K")  # Another memory order would round sums differently.
+    if isinstance(values, pd.DataFrame | pd.Series) or sparse.issparse(values):
+        return deepcopy(values)
+    return copy(values)

@@ -1,0 +1,65 @@
+"""A plan as plain values: what `plan --json` prints, and what every view is drawn from."""
+
+from dataclasses import asdict
+from typing import Any
+
+import numpy as np
+
+from halvetune.fitting.pipelines import is_plain_pipeline, is_skipped
+from halvetune.planning.inputs import feature_names, text_columns
+from halvetune.planning.plan import Plan
+
+
+def describe(plan: Plan) -> dict[str, Any]:
+    schedule, problem = plan.schedule, plan.problem
+    rungs, largest = schedule.rungs, schedule.rungs[-1].n_resources
+    work = sum(n * rung.n_resources for n, rung in zip(schedule.new_fits, rungs, strict=True))
+    return {
+        "name": plan.loaded.name,
+        "method": schedule.method,
+        "n_fits": sum(schedule.new_fits),
+        "rungs": [asdict(rung) for rung in rungs],
+        "expected": schedule.adaptive,
+        "open_ended": schedule.open_ended,
+        "resource": problem.resource,
+        "factor": float(schedule.factor),
+        "n_candidates": rungs[0].n_candidates,
+        "share_of_full_search": work / (rungs[0].n_candidates * schedule.n_folds * largest),
+        "time_budget": plan.spec.time_budget,
+        "estimator": _estimator(problem.estimator),
+        "scoring": list(problem.scorers),
+        "space": plan.candidates.space.describe(),
+        "folds": _folds(plan),
+        "data": _data(plan),
+        "notes": plan.inputs.notes,
+    }
+
+
+def _estimator(estimator: Any) -> str:
+    steps = [step for _, step in estimator.steps] if is_plain_pipeline(estimator) else [estimator]
+    return " > ".join(str(step) if is_skipped(step) else type(step).__name__ for step in steps)
+
+
+def _folds(plan: Plan) -> dict[str, Any]:
+    return {
+        "splitter": type(plan.splitter).__name__,
+        "n_folds": plan.schedule.n_folds,
+        "shuffled": bool(getattr(plan.splitter, "shuffle", False)),
+        "alike": plan.schedule.alike_folds,
+    }
+
+
+def _data(plan: Plan) -> dict[str, Any]:
+    spec, problem, data = plan.spec.data, plan.problem, plan.problem.data
+    return {
+        "source": spec.path or spec.loader,
+        "n_rows": len(data),
+        "n_test_rows": len(problem.test or ()),
+        "n_features": data.n_features,
+        "n_classes": None if data.strata is None else len(np.unique(data.strata)),
+        "rarest_share": None if data.strata is None else data.rarest_share,
+        **spec.model_dump(include={"target", "groups", "weights", "time", "positive"}),
+        "features": feature_names(data.X),
+        "text_columns": text_columns(data.X),
+        "treatments": problem.preprocessing.treatments if problem.preprocessing else {},
+    }

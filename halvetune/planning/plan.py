@@ -1,0 +1,147 @@
+"""Makes every check that needs no fit, and gives one plan."""
+
+import math
+from copy import deepcopy
+from dataclasses import dataclass
+from typing import Any
+
+import pandas as pd
+from sklearn.base import is_classifier, is_regressor
+from sklearn.pipeline import Pipeline
+
+from halvetune.data.dataset import Dataset
+from halvetune.data.folds import Fold, cut_folds, default_splitter, is_forward
+from halvetune.data.preprocess import Preprocessing, plan_preprocessing
+from halvetune.data.targets import positive_label, require_rows_of_each_class, with_checked_target
+from halvetune.engine.jobs import DUMMY, UNTUNED
+from halvetune.engine.policy import Field
+from halvetune.engine.schedule import Schedule
+from halvetune.engine.search import Search
+from halvetune.errors import MistakeCollector
+from halvetune.fitting.pipelines import last_step
+from halvetune.fitting.problem import Problem, Stopping
+from halvetune.fitting.scoring import needs_whole_model
+from halvetune.planning.abilities import check_abilities
+from halvetune.planning.candidates import Candidates, draw
+from halvetune.planning.inputs import Inputs
+from halvetune.planning.objects import build, seed_unseeded
+from halvetune.planning.placement import growth_of, placement_for
+from halvetune.planning.scheduling import Scheduling
+from halvetune.planning.scorers import build_scorers, suit_scorers
+from halvetune.planning.space import Space
+from halvetune.spec import LoadedSpec, Spec
+
+_N_EXAMPLES = 16
+# The fewest validation rows, and of the rarest class among them, that score a row subset.
+_VALIDATION_FLOOR = (100, 10)
+# `race` cuts on one fold, so that fold has to be surer.
+_RACE_VALIDATION_FLOOR = (2000, 200)
+
+
+@dataclass(frozen=True)
+class Plan:
+    loaded: LoadedSpec
+    inputs: Inputs
+    splitter: Any
+    candidates: Candidates
+    schedule: Schedule
+    problem: Problem
+    protected: int | None  # The candidate that an earlier run's winner became.
+
+    @property
+    def spec(self) -> Spec:
+        return self.loaded.spec
+
+    def new_search(self) -> Search:
+        has_dummy = is_classifier(self.problem.estimator) or is_regressor(self.problem.estimator)
+        baselines = (UNTUNED, DUMMY)[: 1 + has_dummy] if self.spec.baseline else ()
+        field = Field(range(len(self.candidates)), self.protected, baselines)
+        placement = placement_for(self.problem, self.schedule)
+        return Search(self.schedule, field, self.candidates.twins(), placement)
+
+
+def make_plan(loaded: LoadedSpec, earlier_winner: dict[str, Any] | None = None) -> Plan:
+    """Call it, and use the plan, within `importable(loaded.folder)`."""
+    with loaded.locating():
+        return _plan(loaded, loaded.spec, earlier_winner)
+
+
+def _plan(loaded: LoadedSpec, spec: Spec, earlier_winner: dict[str, Any] | None) -> Plan:
+    found, inputs = MistakeCollector(), Inputs(spec.data, loaded.folder, spec.random_state)
+    with found.check():
+        estimator = build(spec.estimator, ("estimator",), "estimator")
+        seed_unseeded(estimator, spec.random_state)
+        space = Space.from_spec(spec, estimator)
+        examples = _examples(space)
+        check_abilities(spec, examples, space.names)
+    with found.check():
+        scorers = build_scorers(spec.scoring)
+    with found.check():
+        splitter = None if isinstance(spec.cv, int | None) else build(spec.cv, ("cv",), "splitter")
+        seed_unseeded(splitter, spec.random_state)
+    with found.check():
+        fit_params = build(spec.fit_params, ("fit_params",))
+    with found.check():
+        data = inputs.load()
+    found.raise_if_any()
+
+    forward = data.time is not None or is_forward(splitter)
+    data, test = inputs.split(with_checked_target(data, last_step(examples[0])), forward=forward)
+    with found.check():
+        positive = None if spec.data.positive is None else positive_label(data, spec.data.positive)
+        suit_scorers(scorers, data, examples, positive)
+    with found.check():
+        preprocessing = _preprocessing(spec, data, estimator)
+    with found.check():
+        splitter, folds = _folds(spec, data, splitter)
+        scheduling = Scheduling(spec, data, folds, examples[0])
+        candidates = scheduling.candidates(space)
+        if earlier_winner is not None:
+            forms = {name: form for name, form in earlier_winner.items() if name != spec.resource}
+            candidates = candidates.with_extra(forms)
+        schedule = scheduling.schedule(len(candidates))
+    found.raise_if_any()
+
+    stopping = spec.early_stopping
+    n_rows, n_rare = _RACE_VALIDATION_FLOOR if spec.method == "race" else _VALIDATION_FLOOR
+    problem = Problem(
+        data=data,
+        test=test,
+        folds=folds,
+        estimator=estimator,
+        candidates=candidates,
+        scorers=scorers,
+        preprocessing=preprocessing,
+        fit_params=fit_params,
+        resource=spec.resource,
+        stopping=Stopping(stopping.fraction, stopping.rounds, forward) if stopping else None,
+        positive=positive,
+        seed=spec.random_state,
+        scores_training_rows=spec.return_train_score,
+        least_validation_rows=max(n_rows, math.ceil(n_rare / data.rarest_share)),
+        thins_ensembles=spec.method == "race",
+        growth=growth_of(spec, space, examples, needs_whole_model(scorers)),
+    )
+    protected = None if earlier_winner is None else len(candidates) - 1
+    return Plan(loaded, inputs, splitter, candidates, schedule, problem, protected)
+
+
+def _examples(space: Space) -> list[Any]:
+    """A few candidates' estimators: the search may swap steps, or switch methods on and off."""
+    drawn = draw(space, "sobol", _N_EXAMPLES, space.seed)
+    return [deepcopy(space.estimator).set_params(**drawn.params(n)) for n in range(len(drawn))]
+
+
+def _preprocessing(spec: Spec, data: Dataset, estimator: Any) -> Preprocessing | None:
+    is_bare = not isinstance(estimator, Pipeline)
+    wanted = spec.preprocess == "auto" and is_bare and isinstance(data.X, pd.DataFrame)
+    return plan_preprocessing(data.X, estimator) if wanted else None
+
+
+def _folds(spec: Spec, data: Dataset, splitter: Any) -> tuple[Any, tuple[Fold, ...]]:
+    if splitter is None:
+        n_folds = spec.cv if isinstance(spec.cv, int) else None
+        splitter = default_splitter(data, n_folds, spec.random_state)
+        if data.strata is not None and not is_forward(splitter):
+            require_rows_of_each_class(data, splitter.n_splits)
+    return splitter, cut_folds(data, splitter)

@@ -1,0 +1,135 @@
+"""The spec's `scoring`, as scorers that suit the estimator and the labels."""
+
+from inspect import Parameter, signature
+from typing import Any
+
+import numpy as np
+from sklearn.base import is_regressor
+from sklearn.metrics import get_scorer, get_scorer_names
+from sklearn.metrics._scorer import _Scorer
+
+from halvetune.data.dataset import Dataset
+from halvetune.data.targets import listed
+from halvetune.errors import KeyPath, MistakeCollector, did_you_mean, mistake
+from halvetune.fitting.pipelines import last_step
+from halvetune.fitting.scoring import own_score
+from halvetune.planning.objects import build
+
+_ABOUT_THE_POSITIVE_CLASS = ("f1", "precision", "recall", "jaccard", "average_precision")
+_LIKELIHOOD_RATIOS = ("positive_likelihood_ratio", "neg_negative_likelihood_ratio")
+_PLAIN_LABELS = ([0, 1], [-1, 1])  # False and True equal the first.
+_USUAL_NAMES = {
+    "auc": "roc_auc",
+    "rmse": "neg_root_mean_squared_error",
+    "mse": "neg_mean_squared_error",
+    "mae": "neg_mean_absolute_error",
+}
+
+
+def build_scorers(scoring: Any) -> dict[str, Any]:
+    if scoring is None:
+        return {"score": own_score}
+    found, scorers = MistakeCollector(), {}
+    for place, form in enumerate(scoring if isinstance(scoring, list) else [scoring]):
+        key = ("scoring", place) if isinstance(scoring, list) else ("scoring",)
+        with found.check():
+            name, scorer = _named(form, key) if isinstance(form, str) else _custom(form, key)
+            if name in scorers:
+                raise mistake(key, f"two scorers are called {name}; remove or rename one")
+            scorers[name] = scorer
+    found.raise_if_any()
+    return scorers
+
+
+def suit_scorers(
+    scorers: dict[str, Any], data: Dataset, examples: list[Any], positive: Any
+) -> None:
+    """Tell the scorers the positive label, or say why they cannot score these estimators."""
+    found = MistakeCollector()
+    for name, scorer in scorers.items():
+        with found.check():
+            _require_response(name, scorer, examples, data)
+            if data.strata is not None and type(scorer) is _Scorer and name in get_scorer_names():
+                _suit_labels(name, scorer, np.unique(data.y), positive)
+            if data.weights is not None and not _takes_weights(scorer, examples[0]):
+                fix = "choose a scorer that takes sample_weight, or remove data.weights"
+                raise mistake("scoring", f"{name} cannot weigh rows; {fix}")
+    found.raise_if_any()
+
+
+def _named(name: str, key: KeyPath) -> tuple[str, Any]:
+    known = get_scorer_names()
+    if name in known:
+        return name, get_scorer(name)
+    hint = did_you_mean(_USUAL_NAMES.get(name.lower(), name), known)
+    raise mistake(
+        key, f"there is no scorer {name!r}{hint or '; for your own, use {function: path}'}"
+    )
+
+
+def _custom(form: Any, key: KeyPath) -> tuple[str, Any]:
+    if not isinstance(form, dict) or "function" not in form:
+        raise mistake(key, "use a scorer's name, or {function: path}")
+    scorer, path = build(form, key), form["function"]
+    names = list(_arguments(scorer))
+    if names[:1] == ["y_true"] or (len(names) == 2 and names[0].startswith("y")):
+        raise mistake(
+            key,
+            f"{path} takes true and predicted values, but a scorer takes (estimator, X, y); "
+            f"in a module beside the spec, write `scorer = make_scorer({path})` and name that",
+        )
+    return path.rpartition(".")[2], scorer
+
+
+def _require_response(name: str, scorer: Any, examples: list[Any], data: Dataset) -> None:
+    model = type(last_step(examples[0])).__name__
+    if scorer is own_score and not any(hasattr(each, "score") for each in examples):
+        raise mistake("scoring", f"missing; {model} has no score of its own, so name a scorer")
+    if type(scorer) is not _Scorer:
+        return
+    if data.y is None:
+        raise mistake("scoring", f"{name} needs true values; give data.target")
+    is_for_classes = scorer._score_func.__module__.endswith(("._classification", "._ranking"))
+    if is_for_classes and all(map(is_regressor, examples)):
+        raise mistake("scoring", f"{name} scores classes, but {model} is a regressor; try r2")
+    methods = np.atleast_1d(scorer._response_method).tolist()
+    if not any(hasattr(each, method) for each in examples for method in methods):
+        problem = f"{name} needs {' or '.join(methods)}, which {model} lacks with these parameters"
+        raise mistake("scoring", f"{problem}; choose another scorer")
+
+
+def _suit_labels(name: str, scorer: Any, labels: Any, positive: Any) -> None:
+    if len(labels) > 2:
+        if others := [n for n in (f"{name}_macro", f"{name}_ovr") if n in get_scorer_names()]:
+            problem = f"{name} is for two classes, and there are {len(labels)}"
+            raise mistake("scoring", f"{problem}; use {others[0]}")
+    elif "brier" in name:  # The same for either class, but it insists on being told one.
+        scorer._kwargs["pos_label"] = labels.tolist()[-1]
+    elif name in _ABOUT_THE_POSITIVE_CLASS + _LIKELIHOOD_RATIOS:
+        if positive is None and labels.tolist() not in _PLAIN_LABELS:
+            problem = (
+                f"missing; {name} needs to know which of {listed(labels)} is the positive label"
+            )
+            raise mistake("data.positive", problem)
+        if positive is not None and name in _LIKELIHOOD_RATIOS:
+            scorer._kwargs["labels"] = sorted(labels.tolist(), key=lambda each: each == positive)
+        elif positive is not None:
+            scorer._kwargs["pos_label"] = positive
+
+
+def _takes_weights(scorer: Any, estimator: Any) -> bool:
+    if scorer is own_score:
+        scorer = last_step(estimator).score
+    return takes_weights(getattr(scorer, "_score_func", scorer))
+
+
+def takes_weights(function: Any) -> bool:
+    arguments = _arguments(function)
+    return "sample_weight" in arguments or any(p.kind is p.VAR_KEYWORD for p in arguments.values())
+
+
+def _arguments(function: Any) -> dict[str, Parameter]:
+    try:
+        return dict(signature(function).parameters)
+    except ValueError:  # Compiled functions need not say.
+        return {}

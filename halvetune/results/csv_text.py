@@ -1,0 +1,24 @@
+"""CSV in which users' text stays text."""
+
+from typing import Any
+
+import pandas as pd
+
+# Spreadsheets run a cell that begins so, unless it is a plain number.
+_FORMULA = r"^(?![+-]?\.?\d[\d.]*(?:[eE][+-]?\d+)?$)([=+\-@\t\r])"
+
+
+def to_csv(frame: pd.DataFrame) -> bytes:
+    texts = [name for name in frame if not pd.api.types.is_numeric_dtype(frame[name])]
+    safe = frame.copy(deep=False)
+    for name in texts:
+        safe[name] = _defused(frame[name])
+    safe.columns = pd.Index(_defused(pd.Series(frame.columns)))
+    return safe.to_csv(index=False, lineterminator="\n").encode()
+
+
+def _defused(cells: "pd.Series[Any]") -> "pd.Series[Any]":
+    distinct = pd.Series(cells.dropna().unique(), dtype=object)
+    escaped = distinct.replace(_FORMULA, r"'\1", regex=True)
+    changed = distinct != escaped
+    return cells.replace(dict(zip(distinct[changed], escaped[changed], strict=True)))

@@ -1,0 +1,42 @@
+"""`--min-score` and `--max-drop`, and the earlier run that `--from` names."""
+
+from pathlib import Path
+from typing import Any
+
+from halvetune.errors import GateError, HalvetuneError
+from halvetune.results.folder import RunFolder
+
+Summary = dict[str, Any]
+
+
+def earlier_run(path: Path) -> Summary:
+    summary = RunFolder(path).summary() if path.is_dir() else None
+    if summary is None:
+        raise HalvetuneError(f"--from: {path} is not a run that has ended; name a run's folder")
+    if summary["status"] not in ("complete", "budget") or summary["error"]:
+        raise HalvetuneError(f"--from: the run in {path} has no winner; finish it, or name another")
+    return summary
+
+
+def require_comparable(earlier: Summary, scoring: str, has_test_score: bool) -> None:
+    if earlier["scoring"] != scoring:
+        problem = f"the earlier run scored {earlier['scoring']}, and this one scores {scoring}"
+        raise HalvetuneError(f"--max-drop: {problem}; give both the same scoring")
+    if (earlier["test_score"] is not None) != has_test_score:
+        problem = "only one of the two runs has a test score"
+        raise HalvetuneError(f"--max-drop: {problem}; give both data.test, or neither")
+
+
+def check_gates(
+    summary: Summary, min_score: float | None, earlier: Summary | None, max_drop: float | None
+) -> None:
+    name = "test_score" if summary["test_scores"] else "best_score"
+    score = summary[name]
+    floors = {f"--min-score {min_score}": min_score}
+    if earlier and max_drop is not None:
+        before = earlier[name]
+        floors[f"the earlier run's {before:.6g} less --max-drop {max_drop}"] = before - max_drop
+    for gate, floor in floors.items():
+        if floor is not None and (score is None or not score >= floor):
+            shown = "missing" if score is None else f"{score:.6g}"
+            raise GateError(f"{name} is {shown}, below {gate}", summary)

@@ -1,0 +1,120 @@
+"""The journal: a header, then one checksummed line of JSON for each finished fit."""
+
+import json
+import math
+import os
+import zlib
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from halvetune.engine.jobs import Job, Result
+from halvetune.errors import HalvetuneError
+from halvetune.results.plain_json import to_json
+
+FORMAT = 1
+_LINE = b'{"crc":"%08x","record":%s}\n'
+_START = _LINE[: _LINE.index(b"%")]
+_RECORD = slice(len(_LINE % (0, b"")) - 2, -2)
+
+
+@dataclass(frozen=True, slots=True)
+class Fit:
+    result: Result
+    params: dict[str, Any]
+    at: float  # Seconds of running, over all the commands that worked on this run.
+
+
+class Journal:
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self._n_sound_bytes = 0
+        self._descriptor: int | None = None
+        self._is_synced = True
+
+    def is_ours(self) -> bool:
+        """Whether it begins as a journal does, even one cut off in its first bytes."""
+        if not self.path.is_file():
+            return False
+        with self.path.open("rb") as file:
+            return _START.startswith(file.read(len(_START)))
+
+    def header(self) -> dict[str, Any] | None:
+        header = next(self._records(), None)
+        if header and header["format"] > FORMAT:
+            raise HalvetuneError(f"{self.path} is from a later halvetune; upgrade to open it")
+        return header
+
+    def fits(self) -> Iterator[Fit]:
+        records = self._records()
+        next(records, None)
+        return map(_fit_of, records)
+
+    def open(self, header: dict[str, Any]) -> None:
+        """Get ready to append, once `fits` has been read to its end."""
+        flags = os.O_WRONLY | os.O_CREAT | os.O_APPEND | getattr(os, "O_BINARY", 0)
+        self._descriptor = os.open(self.path, flags, 0o666)
+        # Left in place, half a line would fuse with the next.
+        os.ftruncate(self._descriptor, self._n_sound_bytes)
+        if not self._n_sound_bytes:
+            self._write({"format": FORMAT, **header})
+            self.sync()
+
+    def append(self, fit: Fit) -> None:
+        result = fit.result
+        values = {name: getattr(result, name) for name in Result.__slots__ if name != "job"}
+        said = {name: value for name, value in values.items() if value}
+        self._write({**result.job._asdict(), "params": fit.params, **said, "at": round(fit.at, 3)})
+
+    def sync(self) -> None:
+        """Make all lines survive a power cut. Apart from `append`, so workers need not wait."""
+        if not self._is_synced and self._descriptor is not None:
+            os.fsync(self._descriptor)
+            self._is_synced = True
+
+    def close(self) -> None:
+        if self._descriptor is not None:
+            os.close(self._descriptor)
+            self._descriptor = None
+
+    def _write(self, record: dict[str, Any]) -> None:
+        assert self._descriptor is not None
+        line = _line(to_json(record).encode())
+        while line:
+            line = line[os.write(self._descriptor, line) :]
+        self._is_synced = False
+
+    def _records(self) -> Iterator[dict[str, Any]]:
+        self._n_sound_bytes = 0
+        if not self.path.exists():
+            return
+        with self.path.open("rb") as file:
+            for number, line in enumerate(file, start=1):
+                if line == _line(line[_RECORD]):
+                    self._n_sound_bytes += len(line)
+                    yield json.loads(line[_RECORD])
+                elif line.endswith(b"\n"):  # A kill tears only the last line, before its end.
+                    raise HalvetuneError(
+                        f"{self.path}:{number}: the journal is damaged; restore it from a copy, "
+                        "delete that line to repeat its fit, or start again with --fresh"
+                    )
+
+
+def _line(record: bytes) -> bytes:
+    return _LINE % (zlib.crc32(record), record)
+
+
+def _fit_of(record: dict[str, Any]) -> Fit:
+    job = Job(*(record.pop(name) for name in Job._fields))
+    params, at = record.pop("params"), record.pop("at")
+    for name in ("scores", "train_scores"):
+        record[name] = tuple(map(_score, record.get(name, ())))
+    record["warnings"] = tuple(record.get("warnings", ()))
+    return Fit(Result(job, **record), params, at)
+
+
+def _score(stored: float | str | None) -> float:
+    if isinstance(stored, str):
+        return float(stored.replace(".", ""))
+    return math.nan if stored is None else stored

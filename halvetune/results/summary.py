@@ -1,0 +1,120 @@
+"""`summary.json`: how a run ended, who won, and how sure that is."""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from scipy import stats
+
+from halvetune.engine.jobs import DUMMY, UNTUNED, Job, Result
+from halvetune.engine.ladder import Entry, Ladder
+from halvetune.results.folder import LOG
+from halvetune.results.tally import Tally
+
+_N_RIVALS = 5
+_CONFIDENCE = 0.95
+
+
+@dataclass(frozen=True)
+class Ending:
+    winner: Entry | None
+    leader: Entry | None  # The winner, or else the best so far.
+    refit: Result | None
+    model: bytes | None
+    interrupted: bool
+    out_of_time: bool
+    fatal: str | None  # The failure that `error_score: raise` stopped at.
+
+
+def summarize(
+    ending: Ending,
+    ladder: Ladder,
+    tally: Tally,
+    forms: Callable[[Job], dict[str, Any]],
+    scorers: list[str],
+) -> dict[str, Any]:
+    status, error = _status(ending, tally)
+    shown = ending.winner if status == "failed" else ending.leader
+    test_scores = dict(zip(scorers, ending.refit.scores if ending.refit else (), strict=False))
+    return {
+        "status": status,
+        "error": error,
+        **_best(shown, ladder, forms),
+        "test_score": test_scores.get(scorers[0]),
+        "test_scores": test_scores,
+        "scoring": scorers[0],
+        "method": ladder.schedule.method,
+        "n_folds": ladder.schedule.n_folds,
+        "n_candidates": sum(bool(ladder.finished(each, 0)) for each in ladder.entries[0]),
+        "n_fits": tally.n_fits.total(),
+        "n_failed": tally.failures.total(),
+        "failures": tally.failures.grouped(),
+        "warnings": tally.warnings.grouped(),
+        "baseline": _baseline(ladder),
+        "too_close_to_call": _too_close(ending.winner, ladder, forms) if ending.winner else [],
+    }
+
+
+def _status(ending: Ending, tally: Tally) -> tuple[str, str | None]:
+    """The status, and why there is no usable winner if there is none."""
+    see_log = f"; {LOG} has the traceback"
+    if ending.interrupted:
+        return "interrupted", None
+    if ending.fatal:
+        return "failed", f"a fit failed, and error_score is raise: {ending.fatal}{see_log}"
+    if ending.refit and ending.refit.error:
+        return "failed", f"the winner's refit failed: {ending.refit.error}{see_log}"
+    if ending.winner:
+        return "budget" if ending.out_of_time else "complete", None
+    if ending.out_of_time:
+        fix = "raise time_budget, or run the same command again to go on"
+        return "budget", f"the budget ended before any leader was scored on all folds; {fix}"
+    causes = "".join(f"\n  {f['count']} x {f['message']}" for f in tally.failures.grouped(5))
+    return "failed", f"no candidate could be scored on the last rung{see_log}{causes}"
+
+
+def _best(
+    entry: Entry | None, ladder: Ladder, forms: Callable[[Job], dict[str, Any]]
+) -> dict[str, Any]:
+    jobs = ladder.jobs(*entry, ladder.all_folds) if entry else []
+    results = [ladder.results[job] for job in jobs if job in ladder.results]
+    scores = [result.score for result in results if not result.error]
+    rounds = [result.rounds for result in results if result.rounds]
+    return {
+        "best_params": forms(jobs[0]) if scores else None,
+        "best_score": float(np.mean(scores)) if scores else None,
+        "best_score_std": float(np.std(scores)) if scores else None,
+        "best_n_resources": jobs[0].resource if scores else None,
+        "best_n_folds": len(scores),
+        "best_candidate": entry.candidate if entry and scores else None,
+        "best_rounds": round(float(np.mean(rounds))) if rounds else None,
+    }
+
+
+def _baseline(ladder: Ladder) -> dict[str, float]:
+    means = {
+        name: float(np.mean(ladder.fold_scores(candidate, ladder.top, ladder.all_folds)))
+        for name, candidate in (("untuned", UNTUNED), ("dummy", DUMMY))
+    }
+    return {name: mean for name, mean in means.items() if not math.isnan(mean)}
+
+
+def _too_close(
+    winner: Entry, ladder: Ladder, forms: Callable[[Job], dict[str, Any]]
+) -> list[dict[str, Any]]:
+    """Finalists whose gap to the winner, fold by fold, is within its own noise."""
+    close, seen = [], {ladder.jobs(*winner, [0])[0]}
+    for rival in ladder.ranked(winner.rung)[: _N_RIVALS + 1]:
+        folds, job = ladder.entries[winner.rung][rival], ladder.jobs(rival, winner.rung, [0])[0]
+        if job in seen or len(folds) < 2:
+            continue
+        seen.add(job)
+        gaps = np.array(ladder.fold_scores(*winner, folds))
+        gaps -= ladder.fold_scores(rival, winner.rung, folds)
+        noise = stats.t.ppf(_CONFIDENCE, len(folds) - 1) * gaps.std(ddof=1) / math.sqrt(len(folds))
+        if gaps.mean() <= noise:
+            gap = {"gap": float(gaps.mean()), "n_folds": len(folds)}
+            close.append({"candidate": rival, "params": forms(job), **gap})
+    return close

@@ -1,0 +1,113 @@
+"""A run from its plan to its folder's last file."""
+
+import json
+import math
+from contextlib import closing
+from typing import Any
+
+from halvetune.errors import Interrupted, NoWinnerError
+from halvetune.planning.describing import describe
+from halvetune.planning.fingerprint import fingerprint
+from halvetune.planning.importing import importable
+from halvetune.planning.plan import Plan, make_plan
+from halvetune.results import folder as files
+from halvetune.results.csv_text import to_csv
+from halvetune.results.folder import Fingerprint, RunFolder, default_path
+from halvetune.results.gates import check_gates, earlier_run, require_comparable
+from halvetune.results.plain_json import to_json
+from halvetune.results.summary import Ending, summarize
+from halvetune.results.table import Columns, cv_results
+from halvetune.running.interrupts import deferred_signals
+from halvetune.running.loop import Loop
+from halvetune.running.options import RunOptions, Watcher
+from halvetune.spec import LoadedSpec, parse_value
+from halvetune.spec.scalars import write_yaml
+from halvetune.workers.interface import Workers
+from halvetune.workers.local import LocalWorkers, usable_cpus
+
+Summary = dict[str, Any]
+
+
+def run_spec(loaded: LoadedSpec, options: RunOptions, watcher: Watcher) -> Summary:
+    earlier = earlier_run(options.from_run) if options.from_run else None
+    with importable(loaded.folder):
+        plan = make_plan(loaded, parse_value(earlier["best_params_yaml"]) if earlier else None)
+        if earlier and options.max_drop is not None:
+            has_test_score = plan.problem.test is not None and plan.spec.refit
+            require_comparable(earlier, next(iter(plan.problem.scorers)), has_test_score)
+        identity = fingerprint(plan)
+        folder = RunFolder(options.out or default_path(loaded.name, identity))
+        with folder.claimed(identity, fresh=options.fresh):
+            summary = _if_complete(plan, folder) or _search(
+                plan, identity, folder, options, watcher
+            )
+    if summary["error"]:
+        raise NoWinnerError(summary["error"], summary)
+    check_gates(summary, options.min_score, earlier, options.max_drop)
+    return summary
+
+
+def _if_complete(plan: Plan, folder: RunFolder) -> Summary | None:
+    summary = folder.summary()
+    outputs = (files.CSV, files.PARQUET, *([files.MODEL] if plan.spec.refit else []))
+    is_complete = summary and summary["status"] == "complete" and folder.has(*outputs)
+    return summary | {"out": str(folder.path)} if summary and is_complete else None
+
+
+def _search(
+    plan: Plan, identity: Fingerprint, folder: RunFolder, options: RunOptions, watcher: Watcher
+) -> Summary:
+    loop, description = Loop(plan, folder, options.started), describe(plan)
+    loop.recall()
+    with deferred_signals() as signals:
+        folder.journal.open({"fingerprint": identity, "plan": description})
+        folder.write(files.SPEC, plan.loaded.to_yaml().encode())
+        folder.log("")
+        try:
+            watcher.begin(description, loop.tally.n_fits.total())
+            with closing(_start_workers(plan, folder, options)) as workers:
+                loop.run(workers, watcher, signals)
+        finally:
+            watcher.end()
+        ending = loop.ending(interrupted=bool(signals))
+        summary = _write_outputs(plan, loop, ending, folder, identity["versions"])
+    if signals:
+        raise Interrupted(signals[0], summary)
+    return summary
+
+
+def _start_workers(plan: Plan, folder: RunFolder, options: RunOptions) -> Workers:
+    n_jobs = usable_cpus() if options.jobs in (None, -1) else options.jobs or 1
+    return LocalWorkers(plan.problem, n_jobs, folder.path / files.LOG)
+
+
+def _write_outputs(
+    plan: Plan, loop: Loop, ending: Ending, folder: RunFolder, versions: dict[str, str]
+) -> Summary:
+    problem, spec, ladder = plan.problem, plan.spec, loop.search.ladder
+    error_score = math.nan if spec.error_score == "raise" else float(spec.error_score)
+    columns = Columns(list(problem.scorers), problem.forms, spec.return_train_score, error_score)
+    table = cv_results(ladder, ending.winner, columns)
+    summary = summarize(ending, ladder, loop.tally, problem.forms, columns.scorers)
+    best = summary["best_params"]
+    # The summary goes first and comes back last, so it never stands beside another winner's files.
+    folder.remove(files.SUMMARY, files.REPORT)
+    if ending.model:
+        folder.write(files.MODEL, ending.model)
+    else:
+        folder.remove(files.MODEL)
+    folder.write(files.CSV, to_csv(table))
+    folder.write(files.PARQUET, table.to_parquet(index=False))
+    summary |= {
+        # JSON cannot say {0: 1}, as a class_weight does.
+        "best_params_yaml": None if best is None else write_yaml(best),
+        "at_edges": plan.candidates.space.edges(best) if ending.winner else [],
+        "resource": problem.resource,
+        "has_model": ending.model is not None,
+        "elapsed_seconds": round(loop.elapsed, 3),
+        "out": str(folder.path),
+        "versions": versions,
+    }
+    text = to_json(summary, indent=2)
+    folder.write(files.SUMMARY, f"{text}\n".encode())
+    return dict(json.loads(text))

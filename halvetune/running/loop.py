@@ -1,0 +1,190 @@
+"""The one loop: jobs to workers, results to the journal and then to the engine."""
+
+import time
+from statistics import fmean
+
+from halvetune.engine.jobs import REFIT, Job, Result
+from halvetune.engine.ladder import Entry
+from halvetune.fitting.ensembles import FOREST, family_of
+from halvetune.fitting.pipelines import last_step
+from halvetune.fitting.problem import Order, Report
+from halvetune.planning.plan import Plan
+from halvetune.results.folder import RunFolder
+from halvetune.results.journal import Fit
+from halvetune.results.plain_json import to_json
+from halvetune.results.progress import Progress, rung_progress
+from halvetune.results.summary import Ending
+from halvetune.results.tally import Tally
+from halvetune.running.budget import Budget
+from halvetune.running.options import Watcher
+from halvetune.running.pace import Pace
+from halvetune.running.throttle import Throttled
+from halvetune.workers.interface import Workers
+
+_POLL_SECONDS = 0.05
+_SECONDS_BETWEEN_UPDATES = 0.2
+_N_LEADERS = 10
+# A refit may take this many times `fit_timeout`, on top of its share of further rows.
+_REFIT_PATIENCE = 3
+
+
+class Loop:
+    def __init__(self, plan: Plan, folder: RunFolder, started: float) -> None:
+        self.search = plan.new_search()
+        self.tally = Tally()
+        self._plan = plan
+        self._folder = folder
+        self._started = started
+        self._earlier_seconds = 0.0
+        self._pace = Pace(plan.schedule, self.tally)
+        self._budget = Budget(plan, started, self._pace)
+        self._refits: dict[Job, Report | None] = {}  # None while it runs.
+        self._fatal: str | None = None
+        self._lends_threads = family_of(last_step(plan.problem.estimator)) is FOREST
+
+    @property
+    def elapsed(self) -> float:
+        return self._earlier_seconds + time.monotonic() - self._started
+
+    def recall(self) -> None:
+        """Resuming is replaying the journal into a new engine."""
+        self.search.replay(map(self._recalled, filter(self._applies, self._folder.journal.fits())))
+
+    def run(self, workers: Workers, watcher: Watcher, signals: list[int]) -> None:
+        def watch() -> None:
+            watcher.update(self._progress(workers))
+
+        chores = (
+            Throttled(lambda: self._mind_budget(workers), _POLL_SECONDS),
+            Throttled(watch, _SECONDS_BETWEEN_UPDATES),
+        )
+        while not (signals or self._is_over()):
+            self._dispatch(workers)
+            self._folder.journal.sync()
+            for chore in chores:
+                chore()
+            for report in workers.collect(_POLL_SECONDS):
+                self._take_in(report)
+        self._folder.journal.sync()
+        watch()
+
+    def ending(self, *, interrupted: bool) -> Ending:
+        winner = None if self._fatal else self.search.winner()
+        refit = self._refits.get(self._refit_job(winner)) if winner else None
+        return Ending(
+            winner=winner,
+            leader=winner or self.search.policy.closing_entry(),
+            refit=refit.result if refit else None,
+            model=refit.model if refit else None,
+            interrupted=interrupted and not self._is_over(),
+            out_of_time=self.search.cut_short,
+            fatal=self._fatal,
+        )
+
+    def _applies(self, fit: Fit) -> bool:
+        """A search that draws until its budget ends may number its candidates otherwise."""
+        job = fit.result.job
+        is_drawn = job.candidate < len(self._plan.candidates)
+        return is_drawn and to_json(fit.params) == to_json(self._plan.problem.forms(job))
+
+    def _recalled(self, fit: Fit) -> Result:
+        self._earlier_seconds = fit.at
+        self._count(fit.result)
+        return fit.result
+
+    def _count(self, result: Result) -> bool:
+        if result.error and self._plan.spec.error_score == "raise" and result.job.candidate >= 0:
+            self._fatal = self._fatal or result.error
+        return self.tally.add(result)
+
+    def _is_over(self) -> bool:
+        if self._fatal:
+            return True
+        if not self.search.finished:
+            return self.search.cut_short and self._budget.is_overrun
+        winner = self.search.winner()
+        # A winner's model is worth waiting for, even past the budget.
+        return not (winner and self._plan.spec.refit) or bool(
+            self._refits.get(self._refit_job(winner))
+        )
+
+    def _mind_budget(self, workers: Workers) -> None:
+        search = self.search
+        is_searching = not (search.cut_short or search.finished or search.sure_winner())
+        if is_searching and self._budget.is_time_to_close(search, workers.n_workers):
+            search.wind_down()
+            workers.cancel(search.abandon())
+        elif not search.finished and self._budget.is_overrun:
+            search.cut_short = True
+
+    def _dispatch(self, workers: Workers) -> None:
+        if self.search.finished:
+            workers.cancel(self.search.abandon())
+        idle, taken = workers.idle(), []
+        for worker in idle:
+            if job := self._due_refit() or self.search.take(worker):
+                taken.append((worker, job))
+        # Idle cores go to the last fits and the refit.
+        is_last = len(taken) < len(idle) or self.search.finished
+        threads = max(1, workers.spare_threads() // len(taken)) if taken and is_last else 1
+        for worker, job in taken:
+            workers.submit(worker, self._order(job, threads), self._timeout(job))
+
+    def _due_refit(self) -> Job | None:
+        """It starts beside the winner's last folds, unless it needs the rounds that they find."""
+        spec = self._plan.spec
+        winner = self.search.winner() if spec.early_stopping else self.search.sure_winner()
+        if not (winner and spec.refit) or (job := self._refit_job(winner)) in self._refits:
+            return None
+        self._refits[job] = None
+        return job
+
+    def _refit_job(self, winner: Entry) -> Job:
+        return self.search.ladder.jobs(*winner, [REFIT])[0]
+
+    def _order(self, job: Job, threads: int) -> Order:
+        if job.fold != REFIT:
+            return Order(job, threads if self._lends_threads else 1)
+        winner = self.search.winner()
+        rounds = (
+            [r.rounds for r in self.search.ladder.finished(*winner) if r.rounds] if winner else []
+        )
+        return Order(job, threads, round(fmean(rounds)) if rounds else None)
+
+    def _timeout(self, job: Job) -> float | None:
+        limit = self._plan.spec.fit_timeout
+        if limit is None or job.fold != REFIT:
+            return limit
+        return limit * _REFIT_PATIENCE * self._plan.problem.refit_scale(job.resource)
+
+    def _take_in(self, report: Report) -> None:
+        result, job = report.result, report.result.job
+        forms = self._plan.problem.forms(job)
+        if job.fold == REFIT:
+            self._refits[job], is_new_failure = report, result.error is not None
+        else:
+            self._folder.journal.append(Fit(result, forms, self.elapsed))
+            is_new_failure = self._count(result)
+            self.search.record(result)
+        if is_new_failure:
+            where = "the refit" if job.fold == REFIT else f"fold {job.fold} at {job.resource}"
+            title = f"candidate {job.candidate} failed on {where}: {to_json(forms)}"
+            self._folder.log(f"{title}\n{report.traceback or result.error}\n")
+
+    def _progress(self, workers: Workers) -> Progress:
+        work, seconds_left = self._pace.work_left(), self._budget.seconds_left
+        if work is not None and not self._plan.schedule.open_ended:
+            seconds_left = min(seconds_left, work / max(1, workers.n_workers))
+        return Progress(
+            rungs=rung_progress(self.search, self.tally),
+            leaders=[
+                (job, totals, self._plan.candidates.forms(job.candidate))
+                for job, totals in self.tally.leaders(_N_LEADERS)
+            ],
+            failures=self.tally.failures.grouped(),
+            n_fits=self.tally.n_fits.total(),
+            n_workers=workers.n_workers,
+            elapsed=self.elapsed,
+            remaining=None if self._is_over() else max(0.0, seconds_left),
+            is_refitting=None in self._refits.values(),
+        )

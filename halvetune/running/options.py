@@ -1,0 +1,44 @@
+"""How a run is asked for, and how it is watched."""
+
+import math
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from halvetune.errors import HalvetuneError
+from halvetune.results.progress import Progress
+
+MAX_JOBS = 1024
+
+
+@dataclass(frozen=True)
+class RunOptions:
+    started: float  # By `time.monotonic`; the budget counts from here.
+    out: Path | None
+    jobs: int | None
+    fresh: bool
+    min_score: float | None
+    from_run: Path | None
+    max_drop: float | None
+
+    def __post_init__(self) -> None:
+        if self.jobs is not None and not (1 <= self.jobs <= MAX_JOBS or self.jobs == -1):
+            raise HalvetuneError(f"--jobs is {self.jobs}; use 1 to {MAX_JOBS}, or -1 for all CPUs")
+        if self.max_drop is not None and self.from_run is None:
+            raise HalvetuneError("--max-drop needs a run to compare with; name it with --from")
+        for name, gate in (("--min-score", self.min_score), ("--max-drop", self.max_drop)):
+            if gate is not None and not math.isfinite(gate):
+                raise HalvetuneError(f"{name} is {gate}; give a number")
+
+
+class Watcher:
+    """Told how a run is going. This one shows nothing."""
+
+    def begin(self, plan: dict[str, Any], n_recalled: int) -> None:
+        """`plan` is what `plan --json` prints, and `n_recalled` fits came from the journal."""
+
+    def update(self, progress: Progress) -> None:
+        pass
+
+    def end(self) -> None:
+        pass

@@ -1,0 +1,75 @@
+import subprocess
+import sys
+from itertools import count
+from pathlib import Path
+
+import joblib
+import pandas as pd
+import pytest
+import yaml
+from hypothesis import settings
+
+import halvetune
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
+settings.load_profile("seeded")
+
+COMMAND = [str(Path(sys.executable).with_name("halvetune"))]
+
+
+class Run(dict):
+    """A run's summary, with its folder's files at hand."""
+
+    @property
+    def folder(self):
+        return Path(self["out"])
+
+    @property
+    def table(self):
+        return pd.read_parquet(self.folder / "cv_results.parquet")
+
+    @property
+    def timeless_table(self):
+        return self.table.filter(regex="^(?!.*_(fit|score)_time)")
+
+    @property
+    def model(self):
+        return joblib.load(self.folder / "model.joblib")
+
+
+@pytest.fixture
+def write_spec(tmp_path):
+    """Writes a mapping or YAML text as a spec, with `module` beside it as `local.py`."""
+
+    def write(spec, module=None, name="tune.yaml"):
+        if module:
+            (tmp_path / "local.py").write_text(module)
+        text = spec if isinstance(spec, str) else yaml.safe_dump(spec, sort_keys=False)
+        (tmp_path / name).write_text(text, encoding="utf-8")
+        return tmp_path / name
+
+    return write
+
+
+@pytest.fixture
+def tune(write_spec, tmp_path):
+    """Runs a spec through the Python function, whose warm workers start in a blink."""
+    numbers = count()
+
+    def run(spec, module=None, **options):
+        options = {"out": tmp_path / f"run{next(numbers)}", "jobs": 2} | options
+        return Run(halvetune.run(write_spec(spec, module), **options))
+
+    return run
+
+
+@pytest.fixture
+def cli(tmp_path):
+    """Runs the installed command as a real process."""
+
+    def run(*arguments, **options):
+        command = [*COMMAND, *map(str, arguments)]
+        options = {"cwd": tmp_path, "timeout": 120} | options
+        return subprocess.run(command, capture_output=True, text=True, **options)
+
+    return run
