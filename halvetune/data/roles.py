@@ -53,7 +53,8 @@ class Roles:
             # Vectorizers refuse a gap, which in text means that nothing was written.
             is_text = pd.api.types.infer_dtype(column) == "string"
             return column.astype(object).fillna("") if is_text else column
-        names = [n for n in self.features or frame if self.is_used(n) and n not in self.reserved]
+        wanted: list[str] = self.features or list(frame.columns)
+        names = [n for n in wanted if self.is_used(n) and n not in self.reserved]
         if not names:
             raise mistake("data", "no column is left as a feature; check features and drop")
         return frame[names]

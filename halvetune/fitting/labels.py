@@ -11,7 +11,7 @@ def needs_codes(model: Any, y: Any, positive: Any) -> bool:
     if not is_xgboost or np.ndim(y) != 1:
         return False
     labels = labels_by_code(y, positive)
-    return labels.dtype.kind == "b" or labels.tolist() != list(range(len(labels)))
+    return bool(labels.dtype.kind == "b" or labels.tolist() != list(range(len(labels))))
 
 
 def labels_by_code(y: Any, positive: Any) -> Any:
