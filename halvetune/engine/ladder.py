@@ -38,8 +38,9 @@ class Ladder:
         """Put candidates on a rung, to be judged on `folds`; gives the jobs that this takes."""
         jobs = []
         for candidate in candidates:
-            self.entries[rung][candidate] = tuple(sorted(folds))
-            jobs += self.jobs(candidate, rung, folds)
+            earlier = self.entries[rung].get(candidate, ())
+            self.entries[rung][candidate] = tuple(sorted({*earlier, *folds}))
+            jobs += self.jobs(candidate, rung, dict.fromkeys((*folds, *earlier)))
         return jobs
 
     def finished(self, candidate: int, rung: int) -> list[Result]:

@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections import deque
-from collections.abc import Callable, Generator, Mapping, Sequence
+from collections.abc import Callable, Generator, Mapping, Sequence, Set
 from dataclasses import dataclass
 
 from halvetune.engine.jobs import Job
@@ -11,8 +11,8 @@ from halvetune.engine.ladder import Entry, Ladder
 # A task yields the jobs that it needs, and goes on when all of them have results.
 Task = Generator[list[Job], None, None]
 
-# Picks a candidate not yet tried, given each tried one's score on each rung that it reached.
-Guide = Callable[[Sequence[Mapping[int, float]]], int | None]
+# Picks a candidate, given the scores on each rung and all candidates that have been started.
+Guide = Callable[[Sequence[Mapping[int, float]], Set[int]], int | None]
 
 
 @dataclass(frozen=True)

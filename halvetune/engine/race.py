@@ -1,13 +1,122 @@
-"""Halving that grows rows first and folds last."""
+"""Halving that grows rows first, and spends folds only where they can change the winner."""
 
 from collections.abc import Sequence
+from random import Random
 
+import numpy as np
+
+from halvetune.engine.agreement import Scores, Trust, expected_gain, fold_noise, trust_from
 from halvetune.engine.halving import Halving
+from halvetune.engine.jobs import Job
+from halvetune.engine.ladder import Entry, Ladder
+from halvetune.engine.policy import Field, Task
+
+_N_PROBED = 8
+# In units of the first rung's distance from its median to its best.
+_NEGLIGIBLE_GAIN = 0.005
+_NOISE_BEFORE_A_SECOND_FOLD = 0.1
 
 
 class Race(Halving):
+    def __init__(self, ladder: Ladder, field: Field) -> None:
+        super().__init__(ladder, field)
+        n_folds = self.rungs[0].n_folds
+        is_sure = ladder.schedule.shuffled_folds or n_folds == len(ladder.all_folds)
+        self.trust = Trust(ladder.all_folds, n_folds, folds_agree=True)
+        self.needs_probe = not is_sure
+        self._finalists: list[int] = []
+
+    def conclude(self) -> Task:
+        yield from self.probe()
+        yield from super().conclude()
+
+    def probe(self) -> Task:
+        """Folds that are no random samples must show that few of them can speak for all."""
+        if self.needs_probe:
+            candidates, folds = self.field.candidates, self.ladder.all_folds
+            probed = Random(0).sample(candidates, min(_N_PROBED, len(candidates)))
+            yield [job for candidate in probed for job in self.ladder.jobs(candidate, 0, folds)]
+            self.trust = trust_from(self.scores(probed, 0, folds), self.rungs[0].n_folds)
+            self.needs_probe = False
+
     def folds(self, rung: int) -> Sequence[int]:
-        return self.ladder.all_folds[: self.rungs[rung].n_folds]
+        is_top = rung == self.ladder.top
+        return self.trust.order if is_top else self.trust.order[: self.trust.n_folds]
 
+    def judge(self, entrants: list[int], rung: int) -> Task:
+        if rung < self.ladder.top or not self.grows_folds:
+            yield from super().judge(entrants, rung)
+            return
+        self._finalists, order = entrants, self.trust.order
+        for n_seen in range(self.trust.n_folds + 1, len(order) + 1):
+            if len(self._finalists) <= 1 or not self.trust.folds_agree:
+                break
+            yield self.ladder.enter(self._finalists, rung, order[:n_seen])
+            self._finalists = self.contenders(
+                self.ladder.ranked(rung, self._finalists), order[:n_seen]
+            )
+        yield self.ladder.enter(self._finalists, rung, order)
+        # Should they all fail on a later fold, those who were dropped are still owed their folds.
+        for candidate in self.ladder.ranked(rung, entrants):
+            if any(self.ladder.is_whole(Entry(each, rung)) for each in entrants):
+                return
+            self._finalists = [candidate]
+            yield self.ladder.enter([candidate], rung, order)
 
-race_policy = Race
+    def survivors(self, ranked: list[int], rung: int) -> list[int]:
+        survivors = super().survivors(ranked, rung)
+        if rung == self.ladder.top - 1 and self.grows_folds and self.trust.folds_agree:
+            return self.contenders(survivors, self.folds(rung))
+        return survivors
+
+    def places(self, ranked: list[int], rung: int) -> int:
+        is_last_cut = rung == self.ladder.top - 1 and self.grows_folds
+        return super().places(ranked, rung) + is_last_cut
+
+    def contenders(self, ranked: list[int], folds: Sequence[int]) -> list[int]:
+        """The leader, and those who might yet beat it by enough to matter."""
+        if len(ranked) < 2:
+            return ranked
+        scores, spread = self.scores(ranked, self.ladder.top, folds), self.spread()
+        noise = self._noise(max(2, len(folds))) or _NOISE_BEFORE_A_SECOND_FOLD * spread
+        gaps, n_folds = scores[0].mean() - scores.mean(axis=1), len(self.ladder.all_folds)
+        return ranked[:1] + [
+            rival
+            for rival, gap in zip(ranked[1:], gaps[1:], strict=True)
+            if expected_gain(gap, noise, len(folds), n_folds) >= _NEGLIGIBLE_GAIN * spread
+            or rival == self.field.protected
+        ]
+
+    def _noise(self, n_folds: int) -> float | None:
+        """From every finalist that has been scored on the first `n_folds`."""
+        top = self.ladder.top
+        entered = [each for each, folds in self.ladder.entries[top].items() if len(folds) >= n_folds]
+        scores = self.scores(entered, top, self.trust.order[:n_folds]).reshape(-1, n_folds)
+        scores = scores[np.isfinite(scores).all(axis=1)]
+        return fold_noise(scores) if len(scores) > 1 else None
+
+    def spread(self) -> float:
+        scores = np.array([self.ladder.score(candidate, 0) for candidate in self.ladder.entries[0]])
+        scores = scores[np.isfinite(scores)]
+        return float(scores.max() - np.median(scores)) if len(scores) else 0.0
+
+    def scores(self, candidates: Sequence[int], rung: int, folds: Sequence[int]) -> Scores:
+        return np.array([self.ladder.fold_scores(each, rung, folds) for each in candidates])
+
+    @property
+    def grows_folds(self) -> bool:
+        """Whether the last two rungs differ only in their folds."""
+        return self.rungs[0].n_folds < len(self.ladder.all_folds)
+
+    def sure_winner(self) -> Entry | None:
+        return Entry(self._finalists[0], self.ladder.top) if len(self._finalists) == 1 else None
+
+    def likely_jobs(self) -> list[Job]:
+        """The leader's folds, once fits are at full size."""
+        is_late = self.grows_folds and self.ladder.entries[self.ladder.top - 1]
+        leaders = is_late and (self._finalists or self.ladder.ranked(self.ladder.top - 1))
+        return self.ladder.jobs(leaders[0], self.ladder.top, self.trust.order) if leaders else []
+
+    def closing_entry(self) -> Entry | None:
+        entry = super().closing_entry()
+        return entry and Entry(entry.candidate, self.ladder.top)

@@ -22,7 +22,7 @@ class Schedule:
     rungs: tuple[Rung, ...]
     factor: Fraction
     bootstrap_count: int = 0
-    alike_folds: bool = False  # The folds are random samples of one table.
+    shuffled_folds: bool = False  # The folds are random samples of the rows.
     anytime: bool = False  # A time budget may end the search at any moment.
     open_ended: bool = False  # Candidates are drawn until it does.
 

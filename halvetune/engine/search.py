@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 
+from halvetune.engine.anytime_race import race_policy
 from halvetune.engine.asha import Asha
 from halvetune.engine.backlog import Backlog, Placement
 from halvetune.engine.doom import DoomCheck
@@ -13,7 +14,6 @@ from halvetune.engine.halving import Halving
 from halvetune.engine.jobs import Job, Result
 from halvetune.engine.ladder import Entry, Ladder
 from halvetune.engine.policy import Field, Policy, Task
-from halvetune.engine.race import race_policy
 from halvetune.engine.schedule import Schedule
 
 POLICIES: dict[str, Callable[[Ladder, Field], Policy]] = {
@@ -48,6 +48,7 @@ class Search:
         self._doom = DoomCheck(self.ladder, field)
         self._concluding = False
         self._closing: Entry | None = None
+        self._run_new_tasks()
         self._advance()
         self._need([job for b in field.baselines for job in self.ladder.top_jobs(b)])
 

@@ -8,6 +8,7 @@ import numpy as np
 from halvetune.fitting.pipelines import is_plain_pipeline, is_skipped
 from halvetune.planning.inputs import feature_names, text_columns
 from halvetune.planning.plan import Plan
+from halvetune.planning.scheduling import is_shuffled
 
 
 def describe(plan: Plan) -> dict[str, Any]:
@@ -44,8 +45,7 @@ def _folds(plan: Plan) -> dict[str, Any]:
     return {
         "splitter": type(plan.splitter).__name__,
         "n_folds": plan.schedule.n_folds,
-        "shuffled": bool(getattr(plan.splitter, "shuffle", False)),
-        "alike": plan.schedule.alike_folds,
+        "shuffled": is_shuffled(plan.splitter),
     }
 
 

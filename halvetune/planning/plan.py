@@ -1,6 +1,5 @@
 """Makes every check that needs no fit, and gives one plan."""
 
-import math
 from copy import deepcopy
 from dataclasses import dataclass
 from typing import Any
@@ -23,6 +22,7 @@ from halvetune.fitting.problem import Problem, Stopping
 from halvetune.fitting.scoring import needs_whole_model
 from halvetune.planning.abilities import check_abilities
 from halvetune.planning.candidates import Candidates, draw
+from halvetune.planning.guide import Guide
 from halvetune.planning.inputs import Inputs
 from halvetune.planning.objects import build, seed_unseeded
 from halvetune.planning.placement import growth_of, placement_for
@@ -32,10 +32,6 @@ from halvetune.planning.space import Space
 from halvetune.spec import LoadedSpec, Spec
 
 _N_EXAMPLES = 16
-# The fewest validation rows, and of the rarest class among them, that score a row subset.
-_VALIDATION_FLOOR = (100, 10)
-# `race` cuts on one fold, so that fold has to be surer.
-_RACE_VALIDATION_FLOOR = (2000, 200)
 
 
 @dataclass(frozen=True)
@@ -55,7 +51,11 @@ class Plan:
     def new_search(self) -> Search:
         has_dummy = is_classifier(self.problem.estimator) or is_regressor(self.problem.estimator)
         baselines = (UNTUNED, DUMMY)[: 1 + has_dummy] if self.spec.baseline else ()
-        field = Field(range(len(self.candidates)), self.protected, baselines)
+        is_guided = (
+            self.schedule.open_ended and self.spec.method == "race" and not self.spec.sampler
+        )
+        guide = Guide(self.candidates) if is_guided else None
+        field = Field(range(len(self.candidates)), self.protected, baselines, guide)
         placement = placement_for(self.problem, self.schedule)
         return Search(self.schedule, field, self.candidates.twins(), placement)
 
@@ -94,7 +94,7 @@ def _plan(loaded: LoadedSpec, spec: Spec, earlier_winner: dict[str, Any] | None)
         preprocessing = _preprocessing(spec, data, estimator)
     with found.check():
         splitter, folds = _folds(spec, data, splitter)
-        scheduling = Scheduling(spec, data, folds, examples[0])
+        scheduling = Scheduling(spec, data, splitter, folds, examples[0])
         candidates = scheduling.candidates(space)
         if earlier_winner is not None:
             forms = {name: form for name, form in earlier_winner.items() if name != spec.resource}
@@ -103,7 +103,6 @@ def _plan(loaded: LoadedSpec, spec: Spec, earlier_winner: dict[str, Any] | None)
     found.raise_if_any()
 
     stopping = spec.early_stopping
-    n_rows, n_rare = _RACE_VALIDATION_FLOOR if spec.method == "race" else _VALIDATION_FLOOR
     problem = Problem(
         data=data,
         test=test,
@@ -118,7 +117,7 @@ def _plan(loaded: LoadedSpec, spec: Spec, earlier_winner: dict[str, Any] | None)
         positive=positive,
         seed=spec.random_state,
         scores_training_rows=spec.return_train_score,
-        least_validation_rows=max(n_rows, math.ceil(n_rare / data.rarest_share)),
+        least_validation_rows=scheduling.least_validation_rows,
         thins_ensembles=spec.method == "race",
         growth=growth_of(spec, space, examples, needs_whole_model(scorers)),
     )

@@ -8,9 +8,16 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
+from sklearn.model_selection import (
+    RepeatedKFold,
+    RepeatedStratifiedKFold,
+    ShuffleSplit,
+    StratifiedShuffleSplit,
+)
 
 from halvetune.data.dataset import Dataset
-from halvetune.data.folds import Fold
+from halvetune.data.folds import Fold, is_forward
+from halvetune.engine.race_rungs import Evidence, race_rungs
 from halvetune.engine.schedule import Rung, Schedule, asha_rungs, halving_counts, halving_rungs
 from halvetune.errors import mistake
 from halvetune.fitting.problem import EPOCHS, ROWS
@@ -21,7 +28,12 @@ from halvetune.spec.limits import MAX_CANDIDATES
 
 MAX_RUNGS = 200
 _DEFAULT_CANDIDATES = {"full": 10, "race": 90, "asha": 90}
-_ASHA_SPAN = 100
+# By default, the last rung has at most this many times the first rung's resource.
+_ASHA_SPAN, _RACE_SPAN = 100, 10
+# The fewest validation rows, and of the rarest class among them, that score a row subset.
+_VALIDATION_FLOOR = (100, 10)
+# `race` cuts on one fold, so that fold has to be surer.
+_RACE_VALIDATION_FLOOR = (2000, 200)
 # A search that ends with its budget draws more candidates than it could ever try.
 _CANDIDATES_PER_SECOND = 200
 _FEWEST_SOBOL_CANDIDATES = 2**14
@@ -31,6 +43,7 @@ _FEWEST_SOBOL_CANDIDATES = 2**14
 class Scheduling:
     spec: Spec
     data: Dataset
+    splitter: Any
     folds: tuple[Fold, ...]
     estimator: Any
 
@@ -41,6 +54,20 @@ class Scheduling:
     @cached_property
     def factor(self) -> Fraction:
         return Fraction(str(self.spec.factor or (4 if self.spec.method == "asha" else 3)))
+
+    @cached_property
+    def n_classes(self) -> int:
+        return 1 if self.data.strata is None else len(np.unique(self.data.strata))
+
+    @property
+    def rare_share(self) -> float:
+        """Many small classes are no rare event: each weighs little in the score."""
+        return min(1.0, self.data.rarest_share * max(1, self.n_classes - 1))
+
+    @property
+    def least_validation_rows(self) -> int:
+        n_rows, n_rare = _RACE_VALIDATION_FLOOR if self.spec.method == "race" else _VALIDATION_FLOOR
+        return max(n_rows, math.ceil(n_rare / self.rare_share))
 
     @property
     def is_open_ended(self) -> bool:
@@ -67,6 +94,7 @@ class Scheduling:
             _RUNGS[spec.method](self, n_candidates),
             self.factor,
             bootstrap_count=spec.bootstrap_count,
+            shuffled_folds=is_shuffled(self.splitter) and self.data.groups is None,
             anytime=spec.time_budget is not None,
             open_ended=self.is_open_ended,
         )
@@ -92,8 +120,7 @@ class Scheduling:
         if isinstance(self.spec.min_resources, int):
             least = self.spec.min_resources
         elif self.spec.resource == ROWS:
-            n_classes = 1 if self.data.strata is None else len(np.unique(self.data.strata))
-            least = min(2 * self.n_folds * n_classes, len(self.data))
+            least = min(2 * self.n_folds * self.n_classes, len(self.data))
         else:
             least = 1
         if least > self.largest:
@@ -147,12 +174,35 @@ class Scheduling:
         )
 
     def _race(self, n_candidates: int) -> tuple[Rung, ...]:
-        resources = [self.largest // 9, self.largest // 3, self.largest]
-        low = [Rung(-(-n_candidates // 4**k), r, 1) for k, r in enumerate(resources) if r > 200]
-        return (
-            *low,
-            Rung(min(n_candidates, 2) if low else n_candidates, self.largest, self.n_folds),
+        data = self.data
+        evidence = Evidence(
+            self.n_folds,
+            n_validation_rows=min(len(fold.validation) for fold in self.folds),
+            rare_share=self.rare_share,
+            folds_differ=data.groups is not None
+            or data.time is not None
+            or is_forward(self.splitter),
         )
+        if self.spec.min_resources is not None:
+            smallest = self.smallest
+        elif self.spec.resource == ROWS:
+            smallest = evidence.fewest_rows(self.largest)
+        else:
+            smallest = max(1, self.largest // _RACE_SPAN)
+        return race_rungs(
+            n_candidates,
+            smallest=smallest,
+            largest=self.largest,
+            factor=self.factor,
+            evidence=evidence,
+        )
+
+
+def is_shuffled(splitter: Any) -> bool:
+    """Only scikit-learn's own splitters are taken at their word."""
+    always = (ShuffleSplit, StratifiedShuffleSplit, RepeatedKFold, RepeatedStratifiedKFold)
+    is_own = type(splitter).__module__.startswith("sklearn.")
+    return is_own and (type(splitter) in always or bool(getattr(splitter, "shuffle", False)))
 
 
 _RUNGS: dict[str, Callable[[Scheduling, int], tuple[Rung, ...]]] = {

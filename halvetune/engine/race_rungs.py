@@ -1,0 +1,67 @@
+"""The rungs of `race`: the resource grows on few folds, and only then do the folds."""
+
+import math
+from dataclasses import dataclass
+from fractions import Fraction
+from itertools import count, takewhile
+
+from halvetune.engine.schedule import Rung
+
+# Below these, a subset is hardly cheaper and its ranking is hardly better than chance.
+_FEWEST_ROWS = 300
+_FEWEST_RARE_ROWS = 40
+# A share this small has to be a fair table in itself.
+_TINY_SHARE, _FEWEST_ROWS_IN_A_TINY_SHARE = 30, 2000
+# A cut is made on enough folds to be scored on this many rows.
+_ROWS_TO_CUT = 500
+_RARE_ROWS_TO_CUT = 150
+_FEWEST_FINALISTS = 3
+_FINALISTS_BY_ROOT = 0.42
+_HANDFUL = 4
+
+
+@dataclass(frozen=True)
+class Evidence:
+    """What there is to judge candidates on."""
+
+    n_folds: int
+    n_validation_rows: int  # In one fold.
+    rare_share: float  # Of the rows, those in the rarest class; 1 without classes.
+    folds_differ: bool  # By design: they hold different groups or times.
+
+    @property
+    def n_folds_to_cut(self) -> int:
+        n_rows = max(_ROWS_TO_CUT, _RARE_ROWS_TO_CUT / self.rare_share * self._is_skewed)
+        n_folds = max(1 + self.folds_differ, math.ceil(n_rows / self.n_validation_rows))
+        return min(n_folds, self.n_folds)
+
+    def fewest_rows(self, n_rows: int) -> int:
+        fair_table = min(n_rows // _TINY_SHARE, _FEWEST_ROWS_IN_A_TINY_SHARE)
+        return max(_FEWEST_ROWS, math.ceil(_FEWEST_RARE_ROWS / self.rare_share), fair_table)
+
+    @property
+    def _is_skewed(self) -> bool:
+        return self.rare_share < 1
+
+
+def race_rungs(
+    n_candidates: int, *, smallest: int, largest: int, factor: Fraction, evidence: Evidence
+) -> tuple[Rung, ...]:
+    n_folds, n_to_cut = evidence.n_folds, evidence.n_folds_to_cut
+    if n_candidates <= _HANDFUL:
+        return (Rung(n_candidates, largest, n_folds),)
+    n_finalists = max(_FEWEST_FINALISTS, round(_FINALISTS_BY_ROOT * math.sqrt(n_candidates)))
+    n_cuts = math.ceil(math.log(n_candidates / n_finalists, factor))
+    falling = takewhile(lambda r: r >= smallest, (largest // factor**k for k in count(1)))
+    resources = sorted({r for r, _ in zip(falling, range(n_cuts), strict=False)})
+    rungs = [
+        Rung(
+            round(n_candidates * (n_finalists / n_candidates) ** (k / len(resources))), r, n_to_cut
+        )
+        for k, r in enumerate(resources)
+    ]
+    n_at_largest = n_finalists if rungs else n_candidates
+    if n_to_cut == n_folds:
+        return (*rungs, Rung(n_at_largest, largest, n_folds))
+    n_on_all_folds = math.ceil(n_finalists / 2) if rungs else n_finalists
+    return (*rungs, Rung(n_at_largest, largest, n_to_cut), Rung(n_on_all_folds, largest, n_folds))
