@@ -9,7 +9,7 @@ from sklearn.metrics import get_scorer
 from sklearn.model_selection import cross_validate
 from threadpoolctl import threadpool_limits
 
-from benchmarks.tasks import CACHE, all_tasks
+from benchmarks.tasks import CACHE, N_CORES, all_tasks
 
 memory = Memory(CACHE / "scores", verbose=0)
 
@@ -34,9 +34,22 @@ def score_on_test_rows(name, forms):
     return get_scorer(task.scoring)(model, *task.load("test")[:2])
 
 
+def judged(task, forms):
+    """A winner's fold scores and test score."""
+    both = (cross_validated, score_on_test_rows)
+    (scores, _), test_score = Parallel(N_CORES)(delayed(each)(task.name, forms) for each in both)
+    return scores, test_score
+
+
 def pool_results(task):
     """The mean score and the CPU seconds of each candidate in the task's pool."""
-    results = Parallel(n_jobs=-1)(delayed(cross_validated)(task.name, p) for p in task.pool)
+    return _pool_results(task.name)
+
+
+@memory.cache
+def _pool_results(name):
+    pool = all_tasks()[name].pool
+    results = Parallel(N_CORES)(delayed(cross_validated)(name, forms) for forms in pool)
     return np.array([(scores.mean(), seconds) for scores, seconds in results]).T
 
 

@@ -12,6 +12,7 @@ from sklearn import model_selection
 from sklearn.pipeline import Pipeline
 
 CACHE = Path(__file__).parent / ".cache"
+N_CORES = 2
 N_FOLDS = 5
 POOL_SIZE = 120
 
@@ -47,10 +48,15 @@ class Task:
             del frame[self.time]
         return (frame[self.text] if self.text else frame), y, groups
 
-    def model(self, forms=None):
-        """The estimator, seeded and on one thread, as suits a search that is itself parallel."""
+    def arrays(self):
+        """Peers are quickest on arrays."""
+        X, y, groups = self.load()
+        return X.to_numpy(object if self.text else float), y.to_numpy(), groups
+
+    def model(self, forms=None, threads=1):
+        """The estimator, seeded. One thread suits a search that is itself parallel."""
         model = build(self.estimator).set_params(**build(forms or {}))
-        settings = {"random_state": 0, "n_jobs": 1}
+        settings = {"random_state": 0, "n_jobs": threads}
         names = {name: name.rpartition("__")[2] for name in model.get_params()}
         return model.set_params(
             **{name: settings[leaf] for name, leaf in names.items() if leaf in settings}
@@ -77,8 +83,16 @@ class Task:
         data = {"path": str(self.path("train")), "target": self.target}
         roles = {"features": self.text, "groups": self.groups, "time": self.time}
         data |= {role: column for role, column in roles.items() if column}
-        shared = {"estimator": self.estimator, "scoring": self.scoring}
+        shared = {"estimator": self._seeded(self.estimator), "scoring": self.scoring}
         return {"data": data, **shared, "cv": self.splitter_form(), **keys}
+
+    def _seeded(self, form):
+        """With the peers' seed, whatever the search's own."""
+        form = {"class": form} if isinstance(form, str) else form
+        if "steps" in form:
+            return {"steps": {name: self._seeded(step) for name, step in form["steps"].items()}}
+        seed = {"random_state": 0} if "random_state" in build(form).get_params() else {}
+        return form | {"params": form.get("params", {}) | seed}
 
     @cached_property
     def pool(self):

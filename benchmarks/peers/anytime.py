@@ -1,0 +1,143 @@
+"""python -m benchmarks.peers.anytime TASK TUNER SEED STARTED SECONDS
+
+Prints each trial that was scored in full, with the seconds since STARTED, by `time.time`.
+"""
+
+import json
+import multiprocessing
+import sys
+import tempfile
+import time
+import warnings
+
+import numpy as np
+from sklearn.metrics import get_scorer
+from sklearn.model_selection import cross_val_score
+from threadpoolctl import threadpool_limits
+
+from benchmarks.tasks import N_CORES, all_tasks
+
+
+class Tuning:
+    def __init__(self, task, seed, started, seconds):
+        self.task, self.seed, self.started, self.seconds = task, seed, started, seconds
+        self.X, self.y, groups = task.arrays()
+        self.folds = list(task.splitter().split(self.X, self.y, groups))
+
+    @property
+    def seconds_left(self):
+        return self.started + self.seconds - time.time()
+
+    def forms(self, picks):
+        """Choices are tuned by their place in the list."""
+        space = self.task.space
+        return {n: space[n][v] if isinstance(space[n], list) else v for n, v in picks.items()}
+
+    def score(self, picks, fold, threads=1):
+        train, validation = fold
+        model = self.task.model(self.forms(picks), threads).fit(self.X[train], self.y[train])
+        return get_scorer(self.task.scoring)(model, self.X[validation], self.y[validation])
+
+    def say(self, picks, score):
+        trial = {"at": time.time() - self.started, "params": self.forms(picks), "score": score}
+        print(json.dumps(trial) + "\n", end="", flush=True)
+
+
+def optuna_tpe(tuning):
+    """A process on each core, sharing one study, as Optuna's guide to parallel runs advises."""
+    import optuna
+    from optuna.storages.journal import JournalFileBackend, JournalStorage
+
+    def suggest(trial, name, values):
+        match values:
+            case {"loguniform": [low, high]}:
+                return trial.suggest_float(name, low, high, log=True)
+            case {"uniform": [low, width]}:
+                return trial.suggest_float(name, low, low + width)
+            case {"randint": [low, high]}:
+                return trial.suggest_int(name, low, high - 1)
+        return trial.suggest_categorical(name, range(len(values)))
+
+    def objective(trial):
+        picks = {name: suggest(trial, name, values) for name, values in tuning.task.space.items()}
+        scores = []
+        for fold in tuning.folds:
+            if scores and trial.should_prune():
+                raise optuna.TrialPruned
+            scores.append(tuning.score(picks, fold))
+            trial.report(np.mean(scores), len(scores))
+        tuning.say(picks, np.mean(scores))
+        return np.mean(scores)
+
+    def study(path, worker):
+        return optuna.create_study(
+            study_name="study",
+            storage=JournalStorage(JournalFileBackend(path)),
+            sampler=optuna.samplers.TPESampler(seed=N_CORES * tuning.seed + worker),
+            pruner=optuna.pruners.SuccessiveHalvingPruner(min_resource=1),
+            direction="maximize",
+            load_if_exists=True,
+        )
+
+    def work(path, worker):
+        with threadpool_limits(1):
+            study(path, worker).optimize(objective, timeout=max(0.01, tuning.seconds_left))
+
+    optuna.logging.set_verbosity(optuna.logging.ERROR)
+    tuning.task.model()  # Imports its library once, before the fork.
+    with tempfile.TemporaryDirectory() as folder:
+        study(path := f"{folder}/study.log", 0)
+        context = multiprocessing.get_context("fork")
+        workers = [context.Process(target=work, args=(path, n)) for n in range(N_CORES)]
+        for step in ("start", "join"):
+            for worker in workers:
+                getattr(worker, step)()
+
+
+def flaml_tuner(tuning, evaluate):
+    from flaml import BlendSearch, tune
+
+    def domain(values):
+        match values:
+            case {"loguniform": [low, high]}:
+                return tune.loguniform(low, high)
+            case {"uniform": [low, width]}:
+                return tune.uniform(low, low + width)
+            case {"randint": [low, high]}:
+                return tune.randint(low, high)
+        return tune.choice(list(range(len(values))))
+
+    def objective(picks):
+        tuning.say(picks, score := float(evaluate(picks)))
+        return {"score": score}
+
+    space = {name: domain(values) for name, values in tuning.task.space.items()}
+    goal = {"metric": "score", "mode": "max"}
+    searcher = BlendSearch(space=space, seed=tuning.seed, **goal)  # FLAML's default.
+    seconds = max(0.01, tuning.seconds_left)
+    tune.run(
+        objective, search_alg=searcher, time_budget_s=seconds, num_samples=-1, verbose=0, **goal
+    )
+
+
+def flaml_folds(tuning):
+    """It runs one trial at a time, so the folds share the cores."""
+
+    def evaluate(picks):
+        model, scoring = tuning.task.model(tuning.forms(picks)), tuning.task.scoring
+        options = {"cv": tuning.folds, "scoring": scoring, "n_jobs": N_CORES}
+        return cross_val_score(model, tuning.X, tuning.y, **options).mean()
+
+    flaml_tuner(tuning, evaluate)
+
+
+def flaml_holdout(tuning):
+    flaml_tuner(tuning, lambda picks: tuning.score(picks, tuning.folds[-1], threads=N_CORES))
+
+
+TUNERS = {"optuna": optuna_tpe, "flaml_folds": flaml_folds, "flaml_holdout": flaml_holdout}
+
+if __name__ == "__main__":
+    name, tuner, seed, started, seconds = sys.argv[1:]
+    warnings.simplefilter("ignore")
+    TUNERS[tuner](Tuning(all_tasks()[name], int(seed), float(started), float(seconds)))
