@@ -17,6 +17,7 @@ app = typer.Typer(
 )
 
 SpecFile = Annotated[Path, typer.Argument(metavar="SPEC", help="The YAML spec.")]
+RunDir = Annotated[Path, typer.Argument(metavar="DIR", help="The run's folder.")]
 Overrides = Annotated[
     list[str] | None,
     typer.Option("--set", metavar="KEY=VALUE", help="Change a key of the spec; may be repeated."),
@@ -93,6 +94,25 @@ def run(
             watcher=None if quiet else Output.progress(),
         )
         output.summary(summary)
+
+
+@app.command(epilog="Example: halvetune show runs/churn --json")
+def show(folder: RunDir, as_json: AsJson = False) -> None:
+    """Print a finished, running or interrupted run."""
+    with answering(as_json) as output:
+        from halvetune.ui import show_view
+
+        show_view.show(folder, output)
+
+
+@app.command(epilog="Example: halvetune report runs/churn")
+def report(folder: RunDir) -> None:
+    """Write a run's report, one HTML file that works offline, and print its path."""
+    with answering(as_json=False):
+        from halvetune.ui.report import write_report
+
+        path = write_report(folder)
+    print(path)
 
 
 def main() -> None:
