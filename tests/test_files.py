@@ -292,3 +292,10 @@ def test_parquet_columns_follow_the_options(read):
 def test_a_lone_column_of_known_text_keeps_its_commas(read):
     frame = read("message\nhi, you\nyes, me\nno, him\n", text_columns=["message"]).frame
     assert frame["message"].tolist() == ["hi, you", "yes, me", "no, him"]
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "cp1252"])
+@pytest.mark.parametrize("values", [["é", "€5", "é"], ["x²", "µg/m³"], ["ÅÄÖ", "ß"]], ids="".join)
+def test_signs_and_short_accented_words_are_decoded(read, encoding, values):
+    content = "n,word\n" + "".join(f"{n},{value}\n" for n, value in enumerate(values * 5))
+    assert read(content.encode(encoding)).frame["word"].tolist() == values * 5

@@ -5,6 +5,7 @@ import warnings
 from typing import Any, NamedTuple
 
 import numpy as np
+import pandas as pd
 from sklearn import model_selection
 
 from halvetune.data.dataset import Dataset, Rows
@@ -12,6 +13,7 @@ from halvetune.data.subsets import subset
 from halvetune.errors import mistake
 
 DEFAULT_N_FOLDS = 5
+_GROUP_DRAWS = 50
 
 
 class Fold(NamedTuple):
@@ -36,19 +38,15 @@ def is_forward(splitter: Any) -> bool:
 
 
 def cut_folds(data: Dataset, splitter: Any) -> tuple[Fold, ...]:
-    try:
-        # Its warnings are about groups and small classes, which have checks of their own.
-        with warnings.catch_warnings(action="ignore"):
-            splits = list(splitter.split(data.X, data.y, data.groups))
-    except Exception as error:  # A splitter can be the user's own.
-        hint = "; name the column in data.groups" if "'groups'" in str(error) else ""
-        raise mistake("cv", f"{type(splitter).__name__} cannot split: {error}{hint}") from error
-    every_row = np.arange(len(data), dtype=np.min_scalar_type(-len(data)))
-    folds = [Fold(every_row[train], every_row[validation]) for train, validation in splits]
-    if data.time is not None and is_forward(splitter):
-        folds = [Fold(*(_whole_times(data.time, rows) for rows in fold)) for fold in folds]
+    folds = _split(data, splitter)
+    if is_forward(splitter):
+        seams = _seams(data)
+        folds = [_along_seams(fold, seams) for fold in folds]
+    elif data.time is not None:  # Early stopping takes the last training rows for the latest.
+        folds = [Fold(*map(np.sort, fold)) for fold in folds]
     if not folds or not all(len(rows) for fold in folds for rows in fold):
-        cause = "distinct times" if data.time is not None else "rows"
+        cause = "rows" if data.time is None else "distinct times"
+        cause += "" if data.groups is None else " or separate groups"
         raise mistake("cv", f"a fold is empty: there are too few {cause}; use fewer folds")
     for fold in folds:
         _check_fold(data, fold)
@@ -58,15 +56,15 @@ def cut_folds(data: Dataset, splitter: Any) -> tuple[Fold, ...]:
 def hold_out(data: Dataset, fraction: float, *, forward: bool, seed: int) -> Fold:
     """Set aside the last rows if `forward`, else whole groups, else a stratified sample."""
     rows = np.arange(len(data))
-    n_held = math.ceil(fraction * len(data))
+    n_kept = len(data) - math.ceil(fraction * len(data))
+    held: Rows
     if forward:
-        held = _whole_times(data.time, rows[-n_held:]) if data.time is not None else rows[-n_held:]
+        held = rows[_seam_before(n_kept, _seams(data)) :]
     elif data.groups is not None:
-        splitter = model_selection.GroupShuffleSplit(1, test_size=fraction, random_state=seed)
-        held = next(splitter.split(rows, groups=data.groups))[1]
+        held = _whole_groups(data, fraction, seed)
     else:
         # Choosing the rows to keep leaves every class with some to train on.
-        held = np.delete(rows, subset(rows, len(data) - n_held, data.strata, seed))
+        held = np.delete(rows, subset(rows, n_kept, data.strata, seed))
     return Fold(np.delete(rows, held), held)
 
 
@@ -95,8 +93,59 @@ def _check_fold(data: Dataset, fold: Fold) -> None:
         raise mistake("cv", f"the folds leak: {problem}; {fix}")
 
 
-def _whole_times(time: Any, rows: Rows) -> Rows:
-    """Move both ends of a run of rows back to where their time begins."""
-    ends = (int(rows[0]), int(rows[-1]) + 1)
-    start, stop = (np.searchsorted(time, time[end]) if end < len(time) else end for end in ends)
-    return np.arange(start, stop, dtype=rows.dtype)
+def _split(data: Dataset, splitter: Any) -> list[Fold]:
+    every_row = np.arange(len(data), dtype=np.min_scalar_type(-len(data)))
+    try:
+        # Its warnings are about groups and small classes, which have checks of their own.
+        with warnings.catch_warnings(action="ignore"):
+            splits = splitter.split(data.X, data.y, data.groups)
+            return [Fold(every_row[train], every_row[validation]) for train, validation in splits]
+    except Exception as error:  # A splitter can be the user's own.
+        hint = "; name the column in data.groups" if "'groups'" in str(error) else ""
+        hint = hint or "; use fewer folds" * ("n_splits" in str(error))
+        raise mistake("cv", f"{type(splitter).__name__} cannot split: {error}{hint}") from error
+
+
+def _whole_groups(data: Dataset, fraction: float, seed: int) -> Rows:
+    """Of several draws, the first with the most classes: among the kept rows, then the held."""
+    groups = np.unique(np.asarray(data.groups), return_inverse=True)[1]
+    n_groups = int(groups.max()) + 1
+    n_held = min(math.ceil(fraction * n_groups), n_groups - 1)
+    random = np.random.default_rng(seed)
+    draws = [random.permutation(n_groups) < n_held for _ in range(_GROUP_DRAWS)]
+    if data.strata is None:
+        return np.flatnonzero(draws[0][groups])
+    has_class = np.zeros((n_groups, int(data.strata.max()) + 1), dtype=bool)
+    has_class[groups, data.strata] = True
+    best = max(draws, key=lambda held: [has_class[side].any(0).sum() for side in (~held, held)])
+    return np.flatnonzero(best[groups])
+
+
+def _seams(data: Dataset) -> Rows:
+    """The places where ordered rows can be cut without parting a time or a group."""
+    is_seam = np.ones(len(data) + 1, dtype=bool)
+    if data.time is not None:
+        is_seam[1:-1] = data.time[1:] != data.time[:-1]
+    if data.groups is not None:
+        rows = np.arange(len(data))
+        last_of_group = pd.Series(rows).groupby(data.groups).transform("max").to_numpy()
+        parts_no_group = (np.maximum.accumulate(last_of_group) == rows)[:-1]
+        # Groups that all run side by side have no seam, which the check for leaks reports.
+        if (is_seam[1:-1] & parts_no_group).any():
+            is_seam[1:-1] &= parts_no_group
+    return np.flatnonzero(is_seam)
+
+
+def _seam_before(place: int, seams: Rows) -> int:
+    return int(seams[np.searchsorted(seams, max(place, 0), side="right") - 1])
+
+
+def _along_seams(fold: Fold, seams: Rows) -> Fold:
+    """Move the ends of both runs of rows back to a seam, and keep the gap between them."""
+    train, validation = fold
+    start = _seam_before(int(validation[0]), seams)
+    gap = int(validation[0]) - int(train[-1]) - 1
+    runs = ((int(train[0]), start - gap), (start, int(validation[-1]) + 1))
+    return Fold(
+        *(np.arange(*(_seam_before(end, seams) for end in run), dtype=train.dtype) for run in runs)
+    )

@@ -1,5 +1,6 @@
 """Gives a table's columns their roles: features, target, groups, weights and time."""
 
+import json
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -7,7 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from halvetune.data.dataset import Dataset
+from halvetune.data.dataset import Dataset, Rows
 from halvetune.errors import MistakeCollector, did_you_mean, mistake
 
 _COLUMNS_TO_LIST = 12
@@ -21,6 +22,7 @@ class Roles:
     groups: str | None = None
     weights: str | None = None
     time: str | None = None
+    dropna: Sequence[str] = ()
 
     def named(self, role: str) -> list[str]:
         names = getattr(self, role) or []
@@ -34,15 +36,28 @@ class Roles:
 
     def is_used(self, name: str) -> bool:
         is_wanted = self.features is None or name in self.named("features")
-        return name in self.reserved or (is_wanted and name not in self.drop)
+        return name in self.reserved or name in self.dropna or (is_wanted and name not in self.drop)
+
+    def complete_rows(self, frame: pd.DataFrame) -> Rows:
+        """The rows that `dropna` keeps."""
+        self._check_names(frame)
+        rows = np.flatnonzero(frame[self.named("dropna")].notna().all(axis=1))
+        if not len(rows):
+            raise mistake("data.dropna", "every row has a gap there; name other columns")
+        return rows
 
     def assign(self, frame: pd.DataFrame) -> Dataset:
-        self._check_names(frame)
+        frame = frame.reset_index(drop=True)  # Messages number the rows by this index.
+        if len(rows := self.complete_rows(frame)) < len(frame):
+            labels = [name for name in self.named("target") if name in self.dropna]
+            frame = frame.iloc[rows]
+            # The gaps had turned whole numbers into floats.
+            frame = frame.assign(**{name: frame[name].convert_dtypes() for name in labels})
         found, columns = MistakeCollector(), {}
         for role, convert in _CONVERTERS.items():
             with found.check():
                 if names := getattr(self, role):
-                    _require_no_gaps(frame[self.named(role)], role)
+                    self._require_no_gaps(frame, role)
                     columns[role] = convert(frame[names])
         found.raise_if_any()
         return Dataset(self._features(frame), columns.pop("target", None), **columns)
@@ -54,7 +69,7 @@ class Roles:
             is_text = pd.api.types.infer_dtype(column) == "string"
             return column.astype(object).fillna("") if is_text else column
         wanted: list[str] = self.features or list(frame.columns)
-        names = [n for n in wanted if self.is_used(n) and n not in self.reserved]
+        names = [n for n in dict.fromkeys(wanted) if n not in self.drop and n not in self.reserved]
         if not names:
             raise mistake("data", "no column is left as a feature; check features and drop")
         return frame[names]
@@ -63,6 +78,9 @@ class Roles:
         found, columns = MistakeCollector(), [str(name) for name in frame.columns]
         listing = f"; the columns are {', '.join(map(repr, columns[:_COLUMNS_TO_LIST]))}"
         listing += ", ..." if len(columns) > _COLUMNS_TO_LIST else ""
+        for name in frame.columns[frame.columns.duplicated()]:
+            if self.is_used(name):
+                found.add("data", f"several columns are named {name!r}; give each its own name")
         for role in vars(self):
             for name in self.named(role):
                 if name not in frame.columns:
@@ -73,43 +91,52 @@ class Roles:
                     found.add("data.features", f"{name!r} is {other}, never a feature; remove it")
         found.raise_if_any()
 
+    def _require_no_gaps(self, frame: pd.DataFrame, role: str) -> None:
+        is_gap = frame[self.named(role)].isna()
+        if len(gaps := frame.index[is_gap.any(axis=1)]):
+            names = list(is_gap.columns[is_gap.any()])
+            dropna = json.dumps([*self.dropna, *names], ensure_ascii=False)
+            raise mistake(
+                ("data", role),
+                f"{', '.join(map(repr, names))} is missing in {len(gaps):,} of {len(frame):,} "
+                f"rows, first in data row {gaps[0] + 1}; "
+                f"fill those in, or leave the rows out with `data.dropna: {dropna}`",
+            )
+
 
 def plain_values(values: Any) -> Any:
     """An array, with text in NumPy's own type, which scikit-learn sorts many times faster."""
     if isinstance(values, pd.Series | pd.DataFrame):
         values = values.to_numpy()
-    array = np.asarray(values)
-    if array.dtype != object:
-        return array
-    is_text = pd.api.types.infer_dtype(array.ravel()).startswith(("string", "mixed"))
-    return array.astype(str) if is_text and np.isscalar(array.flat[0]) else np.array(array.tolist())
+    try:
+        array = np.asarray(values)
+        return np.array(array.tolist()) if array.dtype == object else array
+    except ValueError as error:
+        fix = "for several labels a row, give one column of 0 and 1 for each label"
+        raise mistake("data", f"targets or groups are lists of several lengths; {fix}") from error
 
 
-def _require_no_gaps(columns: pd.DataFrame, role: str) -> None:
-    gaps = np.flatnonzero(columns.isna().any(axis=1))
-    if len(gaps):
-        raise mistake(
-            ("data", role),
-            f"{', '.join(map(repr, columns))} is missing in {len(gaps):,} of {len(columns):,} "
-            f"rows, first in data row {gaps[0] + 1}; fill those in or remove the rows",
-        )
+def _refuse_first(column: "pd.Series[Any]", is_bad: Any, role: str, wanted: str) -> None:
+    if len(bad := column[is_bad]):
+        problem = f"data row {bad.index[0] + 1} holds {bad.tolist()[0]!r}"
+        raise mistake(("data", role), f"{problem}; use {wanted}")
 
 
 def _weights(column: "pd.Series[Any]") -> Any:
     weights = pd.to_numeric(column, errors="coerce").to_numpy(dtype=float)
-    if len(bad := np.flatnonzero(~(np.isfinite(weights) & (weights >= 0)))):
-        problem = f"data row {bad[0] + 1} has the weight {column.tolist()[bad[0]]!r}"
-        raise mistake("data.weights", f"{problem}; weights are numbers from 0")
+    _refuse_first(column, ~(np.isfinite(weights) & (weights >= 0)), "weights", "numbers from 0")
+    if not weights.any():
+        raise mistake("data.weights", "every weight is 0; name another column")
     return weights
 
 
 def _times(column: "pd.Series[Any]") -> Any:
-    if pd.api.types.is_numeric_dtype(column):
+    if isinstance(column.dtype, pd.CategoricalDtype):
+        column = column.astype(column.cat.categories.dtype)
+    if pd.api.types.is_numeric_dtype(column) or column.dtype.kind == "m":
         return plain_values(column)
     times = pd.to_datetime(column, format="ISO8601", errors="coerce", utc=True)
-    if len(bad := np.flatnonzero(times.isna())):
-        problem = f"data row {bad[0] + 1} has the time {column.tolist()[bad[0]]!r}"
-        raise mistake("data.time", f"{problem}; use numbers, or dates such as 2024-01-31 18:00")
+    _refuse_first(column, times.isna(), "time", "numbers, or dates such as 2024-01-31 18:00")
     return times.dt.tz_localize(None).to_numpy()
 
 

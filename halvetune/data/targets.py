@@ -32,7 +32,7 @@ def with_checked_target(data: Dataset, estimator: Any) -> Dataset:
     if y.dtype.kind == "f" and len(fractional := y[y != y.round()]):
         problem = f"it is continuous, with values such as {fractional[0]:g}"
         raise mistake("data.target", f"{problem}, but {name} predicts classes; use a regressor")
-    if y.ndim > 1 and y.shape[1] > 1:
+    if y.size > len(y):
         return data
     labels, strata = np.unique(y.ravel(), return_inverse=True)
     if len(labels) < 2:

@@ -11,6 +11,7 @@ import pandas as pd
 from halvetune.data.dataset import Dataset
 from halvetune.data.files import read_table
 from halvetune.data.folds import hold_out, leak
+from halvetune.data.likeness import require_alike
 from halvetune.data.roles import Roles
 from halvetune.errors import Mistakes, mistake
 from halvetune.planning.loaders import call_loader
@@ -33,7 +34,7 @@ class Inputs:
 
     def load(self) -> Dataset:
         if self.spec.path is not None:
-            data = self.roles.assign(self._read("data.path", self.spec.path))
+            data = self._assign(self._read("data.path", self.spec.path), self.spec.path)
         else:
             data = self._from_loader(self.spec.loader or "")
         return data if data.time is None else data.take(np.argsort(data.time, kind="stable"))
@@ -46,21 +47,23 @@ class Inputs:
         else:
             rows = hold_out(data, self.spec.test, forward=forward, seed=self.seed)
             if not all(map(len, rows)):
-                raise mistake(
-                    "data.test", f"{self.spec.test} of {len(data)} rows leaves one side empty"
-                )
+                cause = f"{self.spec.test} of {len(data):,} rows leaves one side empty"
+                raise mistake("data.test", f"{cause}, keeping times and groups whole; change it")
             data, test = data.take(rows.train), data.take(rows.validation)
         if problem := leak(data, test):
             fix = "choose other test rows, or keep one of data.groups and data.time"
             raise mistake("data.test", f"the test rows leak: {problem}; {fix}")
         return data, test
 
+    def _path(self, name: str) -> Path:
+        return self.folder / Path(name).expanduser()
+
     def _read(self, key: str, name: str, as_text: Collection[str] = ()) -> pd.DataFrame:
-        path = self.sources[key] = self.folder / Path(name).expanduser()
+        path = self.sources[key] = self._path(name)
         table = read_table(
             path,
             self.spec.read.model_dump(exclude_unset=True),
-            labels=self.roles.named("target"),
+            labels=self.roles.named("target") + self.roles.named("groups"),
             text_columns=as_text,
             used=self.roles.is_used,
         )
@@ -70,12 +73,22 @@ class Inputs:
     def _from_loader(self, loader: str) -> Dataset:
         data = call_loader(loader, self.spec.params, self.folder, self.seed)
         self.sources["data.loader"] = data
-        if isinstance(data.X, pd.DataFrame):
-            by_roles = self.roles.assign(data.X)
-            return by_roles if self.spec.target else replace(by_roles, y=data.y)
-        for role in vars(self.roles):
-            if self.roles.named(role):
-                raise mistake(("data", role), f"{loader} gives no table with named columns")
+        named = [role for role in vars(self.roles) if self.roles.named(role)]
+        if not named:
+            return data
+        if not isinstance(data.X, pd.DataFrame):
+            raise mistake(("data", named[0]), f"{loader} gives no table with named columns")
+        frame = data.X.rename(columns=str)
+        by_roles = self._assign(frame, loader)
+        if self.spec.target or data.y is None:
+            return by_roles
+        return replace(by_roles, y=data.y[self.roles.complete_rows(frame)])
+
+    def _assign(self, frame: pd.DataFrame, source: str, roles: Roles | None = None) -> Dataset:
+        data = (roles or self.roles).assign(frame)
+        if n_dropped := len(frame) - len(data):
+            left_out = f"left out {n_dropped:,} of {len(frame):,} rows"
+            self.notes.append(f"{Path(source).name}: {left_out} for their gaps (data.dropna)")
         return data
 
     def _test_file(self, name: str, data: Dataset) -> Dataset:
@@ -83,13 +96,20 @@ class Inputs:
             self.spec.target is None and data.y is not None
         ):
             raise mistake("data.test", "a file needs named columns and data.target; use a fraction")
+        if self.spec.path and self._path(self.spec.path).resolve() == self._path(name).resolve():
+            raise mistake("data.test", "it is the training file; name another, or use a fraction")
         as_text = text_columns(data.X)
-        as_text += self.roles.named("target") if np.asarray(data.y).dtype.kind == "U" else []
+        for role, values in (("target", data.y), ("groups", data.groups)):
+            as_text += self.roles.named(role) if np.asarray(values).dtype.kind == "U" else []
+        roles = replace(self.roles, features=feature_names(data.X), drop=())
         try:
-            frame = self._read("data.test", name, as_text)
-            return replace(self.roles, features=feature_names(data.X), drop=()).assign(frame)
+            test = self._assign(self._read("data.test", name, as_text), name, roles)
         except Mistakes as error:
             raise mistake("data.test", "; ".join(m.message for m in error.mistakes)) from error
+        if self.spec.read.skiprows:
+            self.notes.append(f"{Path(name).name}: data.read.skiprows skips its lines too")
+        require_alike(data, test)
+        return test if data.strata is None else replace(test, y=test.y.ravel())
 
 
 def feature_names(X: Any) -> Any:

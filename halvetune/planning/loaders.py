@@ -54,14 +54,21 @@ def _as_dataset(loaded: Any, path: str) -> Dataset:
     if not isinstance(X, list) and not getattr(X, "shape", ()):
         raise mistake(_KEY, f"{path} gave {type(X).__name__}; it should return X, y")
     if y is not None:
-        y = y.tocsr() if sparse.issparse(y) else _target(y)
-    data = Dataset(X.tocsr() if sparse.issparse(X) else X, y)
+        y = _indexable(y) if sparse.issparse(y) else _target(y)
+    data = Dataset(_indexable(X), y)
     if not len(data) or (y is not None and np.shape(y)[:1] != (len(data),)):
         raise mistake(_KEY, f"{path} gave {len(data)} rows of X, and y of shape {np.shape(y)}")
     return data
 
 
+def _indexable(values: Any) -> Any:
+    """Most sparse formats cannot give some of their rows."""
+    return values.tocsr() if sparse.issparse(values) else values
+
+
 def _target(y: Any) -> Any:
-    if np.any(pd.isna(y)):
+    values = plain_values(y)
+    # Records, as for survival times, have no one notion of a gap.
+    if values.dtype.names is None and np.any(pd.isna(y)):
         raise mistake(_KEY, "y has gaps; fill them in or remove the rows")
-    return plain_values(y)
+    return values

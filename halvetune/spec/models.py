@@ -40,8 +40,8 @@ class ReadOptions(Section):
     sep: Annotated[Text | None, expecting("text such as ';'")] = Field(
         default=None, description="The text between fields."
     )
-    decimal: Annotated[Character, expecting("one character, such as ','")] = Field(
-        default=".", description="The decimal mark."
+    decimal: Annotated[Character | None, expecting("one character, such as ','")] = Field(
+        default=None, description="The decimal mark. Default: the one that the values show."
     )
     thousands: Annotated[Character | None, expecting("one character, such as ','")] = Field(
         default=None, description="The mark between thousands."
@@ -76,8 +76,8 @@ class ReadOptions(Section):
     quoting: Annotated[int, Field(ge=0, le=3), expecting("0, 1, 2, or 3 for no quoting")] = Field(
         default=0, description="A quoting mode of Python's csv module; 3 reads quotes as text."
     )
-    sheet_name: Annotated[Text | Natural, expecting("a sheet's name or position")] = Field(
-        default=0, description="The sheet of a workbook."
+    sheet_name: Annotated[Text | Natural | None, expecting("a sheet's name or position")] = Field(
+        default=None, description="The sheet of a workbook. Default: the largest."
     )
 
 
@@ -99,6 +99,9 @@ class DataSpec(Section):
         description="The columns to use. One name, with no list, hands over that column.",
     )
     drop: ColumnList = Field(default=[], description="Columns to leave out.")
+    dropna: ColumnList = Field(
+        default=[], description="Leave out the rows that have a gap in one of these columns."
+    )
     groups: OneColumn = Field(
         default=None, description="The column of groups that no fold may split."
     )

@@ -1,18 +1,17 @@
 """From a path to bytes, and from bytes to UTF-8."""
 
 import codecs
-import sys
+import re
 import unicodedata
 
-import numpy as np
-import pyarrow as pa
 from pandas.io.common import get_handle  # type: ignore[import-not-found, unused-ignore]
 
 from halvetune.data.files.reading import Reading, setting
 from halvetune.errors import did_you_mean
 
 # Other code pages cannot be told apart on the few accents of a table; the user names them.
-_ENCODINGS = ["utf_16", "utf_32", "cp1252"]
+_ENCODINGS = ["utf-8", "windows-1252"]
+_CONTROL_CHARACTER = re.compile(r"[\x01-\x08\x0e-\x19]")
 _START = 2000
 
 
@@ -32,22 +31,15 @@ def read_bytes(reading: Reading) -> bytes:
 
 
 def as_utf8(content: bytes, reading: Reading) -> bytes:
-    """Text stays in bytes, since each copy of a large file costs a tenth of reading it."""
     if encoding := reading.options.get("encoding"):
         content = _decode_as(content, encoding, reading).encode()
-    elif not _is_utf8(content):
-        content = _detect(content, reading).encode()
+    else:
+        content = _recoded(content, reading)
     if content.count(b"\0", 0, _START) * 3 > len(content[:_START]):
         raise _not_text(reading, "utf-16-be" if content.startswith(b"\0") else "utf-16-le")
     if b"\0" in content:  # Padding, from exports of fixed width.
         content = content.replace(b"\0", b"")
     return content.removeprefix(codecs.BOM_UTF8)
-
-
-def as_one_value(content: bytes, kind: pa.DataType, length: int = sys.maxsize) -> pa.Array:
-    """The content, up to `length`, as an Arrow array, without a copy."""
-    offsets = pa.py_buffer(np.array([0, min(length, len(content))], dtype=np.int64))
-    return pa.Array.from_buffers(kind, 1, [None, offsets, pa.py_buffer(content)])
 
 
 def plain(text: str) -> str:
@@ -57,26 +49,21 @@ def plain(text: str) -> str:
     return text.strip()
 
 
-def _is_utf8(content: bytes) -> bool:
-    try:
-        as_one_value(content, pa.large_string()).validate(full=True)
-    except pa.ArrowInvalid:
-        return False
-    return True
+def _recoded(content: bytes, reading: Reading) -> bytes:
+    from bs4.dammit import UnicodeDammit
 
-
-def _detect(content: bytes, reading: Reading) -> str:
-    import charset_normalizer
-
-    match = charset_normalizer.from_bytes(content, cp_isolation=_ENCODINGS).best()
-    if match is None:
-        raise _not_text(reading, "cp1252")
-    if match.encoding == "cp1252":
+    # It goes by a byte order mark, else by the first encoding that fits, and never by odds.
+    decoded = UnicodeDammit(content or b"\n", user_encodings=_ENCODINGS)
+    text, encoding = decoded.unicode_markup or "", decoded.original_encoding or ""
+    if encoding == "windows-1252" and not _CONTROL_CHARACTER.search(text, 0, _START):
         reading.note(
             "read as Windows-1252; if letters look wrong, name the encoding, "
             f"as in {setting(encoding='cp1250')}"
         )
-    return str(match)
+    elif not encoding.startswith("utf") or decoded.contains_replacement_characters:
+        raise _not_text(reading, "cp1250")
+    # Each copy of a large file costs a tenth of reading it.
+    return content if encoding == "utf-8" else text.encode()
 
 
 def _decode_as(content: bytes, encoding: str, reading: Reading) -> str:

@@ -11,7 +11,6 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.csv
 
-from halvetune.data.files.content import as_one_value
 from halvetune.data.files.grid import Grid, Record, grid_of, skipped_lines
 from halvetune.data.files.header import Header, find_header
 from halvetune.data.files.reading import Reading, quoted, setting
@@ -53,13 +52,9 @@ def _find_separator(text: bytes, reading: Reading) -> str:
         return _NO_SEPARATOR  # One column of text, whose commas are its own.
     # Detection is slow on wide tables, which show their separator in a few lines.
     enough = max(3, _SAMPLE_CHARACTERS // max(map(len, lines), default=1))
-    sample = "".join(lines[:enough])
-    present = [each for each in _SEPARATORS if each in sample]
-    if len(present) == 1 and all(present[0] in line for line in lines):
-        return present[0]
-    import clevercsv  # Its import takes a tenth of a second, so only where there is a choice.
+    import clevercsv  # A tenth of a second, which other formats need not spend.
 
-    dialect = clevercsv.Detector().detect(sample, delimiters=_SEPARATORS)
+    dialect = clevercsv.Detector().detect("".join(lines[:enough]), delimiters=_SEPARATORS)
     return dialect.delimiter if dialect and dialect.delimiter else ","
 
 
@@ -185,5 +180,5 @@ def _has_plain_quotes(text: bytes, separator: str) -> bool:
     ends = rf"\r\n\x{ord(separator):02x}"
     value = rf'(?:"(?:[^"\r\n]|"")*"| *(?:[^ "{ends}][^{ends}]*)?)'
     # Often only the header has quotes.
-    start = as_one_value(text, pa.large_binary(), length=last + 2)
+    start = pa.array([text[: last + 2]], pa.large_binary())
     return bool(pc.match_substring_regex(start, rf"^(?:{value}[{ends}])*{value}$")[0].as_py())

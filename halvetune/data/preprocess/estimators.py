@@ -25,6 +25,15 @@ _COLUMN_PARAMS = (
     "feature_weights",
     "feature_contri",
 )
+_NUMERIC_PACKAGES = (
+    "cluster decomposition discriminant_analysis ensemble._forest ensemble._gb linear_model "
+    "mixture naive_bayes neighbors neural_network preprocessing._data svm tree"
+)
+_NUMERIC_MODULES = (
+    *(f"sklearn.{name}" for name in _NUMERIC_PACKAGES.split()),
+    "lightgbm",
+    "xgboost",
+)
 
 
 class Booster(Enum):
@@ -76,6 +85,34 @@ def category_settings(
         return {}, {"categorical_feature": positions}
     types = ["c" if position in positions else "q" for position in range(width)]
     return {"enable_categorical": True, "feature_types": types}, {}
+
+
+def codes_settings(candidate: Any, n_categories: Mapping[int, int]) -> dict[str, Any]:
+    """Undo `category_settings` where the candidate's searched parameters rule them out."""
+    booster = booster_of(candidate)
+    if booster is None:
+        return {"enable_categorical": False, "feature_types": None}
+    if booster is not Booster.HISTOGRAM:
+        return {}
+    most = most_categories(candidate, booster)
+    native = [position for position, n in n_categories.items() if n <= most]
+    return {"categorical_features": native or None} if len(native) < len(n_categories) else {}
+
+
+def is_pairwise(estimator: Any) -> bool:
+    try:
+        return bool(get_tags(estimator).input_tags.pairwise)
+    except AttributeError:  # It does not inherit from BaseEstimator.
+        return False
+
+
+def needs_numbers(estimator: Any) -> bool:
+    """Whether it is known to; most classes do not say so in their tags."""
+    return type(estimator).__module__.startswith(_NUMERIC_MODULES) and not _parts(estimator)
+
+
+def is_vectorizer(estimator: Any) -> bool:
+    return "_VectorizerMixin" in _class_names(estimator)
 
 
 def column_param(estimator: Any) -> str | None:

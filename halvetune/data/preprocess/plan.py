@@ -1,7 +1,7 @@
 """Put the blocks together into one unfitted transformer."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from operator import methodcaller
 from typing import Any
 
@@ -28,10 +28,18 @@ class Preprocessing:
     estimator_params: dict[str, Any]
     fit_params: dict[str, Any]
     treatments: dict[str, str]
+    # How many categories each native column has at most, by its position in the output.
+    n_categories: dict[int, int] = field(default_factory=dict)
+
+    def params_for(self, candidate: Any) -> dict[str, Any]:
+        """To set last: categories that this candidate cannot take natively reach it as codes."""
+        return estimators.codes_settings(candidate, self.n_categories) if self.n_categories else {}
 
 
 def plan_preprocessing(X: pd.DataFrame, estimator: Any) -> Preprocessing:
     """Choose each column's treatment, or raise `Mistakes` for all columns that have none."""
+    if estimators.is_pairwise(estimator):  # Each fold has other columns.
+        return Preprocessing(parts.calling(np.asarray), {}, {}, {})
     if estimators.prepares_columns_itself(estimator):
         treatments = dict.fromkeys(map(str, X.columns), "as it is, for the estimator's pipeline")
         return Preprocessing(parts.pick(list(X.columns)), {}, {}, treatments)
@@ -75,7 +83,8 @@ def _for_booster(
     X: pd.DataFrame, kinds: Mapping[str, Kind], estimator: Any, booster: Booster
 ) -> Preprocessing:
     native = not estimators.declares_categories(estimator)
-    blocks = blocks_for(X, kinds, Style(estimators.most_categories(estimator, booster), native))
+    most = estimators.most_categories(estimator, booster)
+    blocks = blocks_for(X, kinds, Style(most, native))
     sources = sorted(_sources(blocks), key=_positions(kinds).__getitem__)
     steps = [_side_by_side(blocks, sparse=False), *_in_table_order(blocks, kinds)]
     if booster is Booster.HISTOGRAM and X[list(set(sources))].isna().any(axis=None):
@@ -88,7 +97,8 @@ def _for_booster(
         if categories and native
         else ({}, {})
     )
-    return Preprocessing(parts.chain(*steps), params, fit_params, _treatments(blocks, kinds))
+    sizes = {i: min(X[sources[i]].nunique(), most) for i in categories if native}
+    return Preprocessing(parts.chain(*steps), params, fit_params, _treatments(blocks, kinds), sizes)
 
 
 def _side_by_side(blocks: list[Block], *, sparse: bool) -> parts.Transformer:
