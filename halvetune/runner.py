@@ -50,25 +50,37 @@ def run_spec(loaded: LoadedSpec, options: RunOptions, watcher: Watcher) -> Summa
 def _if_complete(plan: Plan, folder: RunFolder) -> Summary | None:
     summary = folder.summary()
     outputs = (files.CSV, files.PARQUET, *([files.MODEL] if plan.spec.refit else []))
-    is_complete = summary and summary["status"] == "complete" and folder.has(*outputs)
-    return summary | {"out": str(folder.path)} if summary and is_complete else None
+    if not (summary and summary.get("status") == "complete" and folder.has(*outputs)):
+        return None
+    folder.journal.verify()
+    return summary | {"out": str(folder.path)}
+
+
+def _retry_if_failed(folder: RunFolder) -> None:
+    """Whoever repeats a search that found no winner has mended something, such as a server."""
+    summary = folder.summary() or {}
+    if summary.get("status") == "failed" and summary.get("best_params") is None:
+        folder.forget_failures()
 
 
 def _search(
     plan: Plan, identity: Fingerprint, folder: RunFolder, options: RunOptions, watcher: Watcher
 ) -> Summary:
+    _retry_if_failed(folder)
     loop, description = Loop(plan, folder, options.started), describe(plan)
     loop.recall()
+    folder.journal.open({"fingerprint": identity, "plan": description})
+    folder.write(files.SPEC, plan.loaded.to_yaml().encode())
+    folder.log("")
+    # Starting may be slow and has nothing to save, so until it is over a signal stops it at once.
+    workers = _start_workers(plan, folder, options)
     with deferred_signals() as signals:
-        folder.journal.open({"fingerprint": identity, "plan": description})
-        folder.write(files.SPEC, plan.loaded.to_yaml().encode())
-        folder.log("")
-        try:
-            watcher.begin(description, loop.tally.n_fits.total())
-            with closing(_start_workers(plan, folder, options)) as workers:
+        with closing(workers):
+            try:
+                watcher.begin(description, loop.tally.n_fits.total())
                 loop.run(workers, watcher, signals)
-        finally:
-            watcher.end()
+            finally:
+                watcher.end()
         ending = loop.ending(interrupted=bool(signals))
         summary = _write_outputs(plan, loop, ending, folder, identity["versions"])
     if signals:

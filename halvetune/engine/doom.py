@@ -7,7 +7,7 @@ from halvetune.engine.ladder import Ladder
 from halvetune.engine.policy import Field
 
 _FAILURES_TO_SUSPECT = 10
-_N_SCOUTS = 30
+_N_SCOUTS = 60  # If a tenth of the field can be fitted, all of them miss it once in 500 searches.
 
 
 class DoomCheck:

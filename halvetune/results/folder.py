@@ -3,8 +3,9 @@
 import hashlib
 import json
 import os
+import sys
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -28,10 +29,12 @@ _PARTIAL = ".halvetune.partial"
 # In the order of removal: while the journal stands, the folder is still known for a run.
 _OUR_FILES = (SUMMARY, MODEL, CSV, PARQUET, REPORT, SPEC, LOG, _PARTIAL, JOURNAL)
 _LEFT_BY_FILE_MANAGERS = (".DS_Store", "Thumbs.db", "desktop.ini")
+_SECONDS_TO_WAIT_FOR_LOCK = 0.3  # `is_running` holds it for a moment.
+_SHOWN_OF_A_VALUE = 80
 _CHANGES = {
-    "spec": "{name} was {old:.80} and is now {new:.80}",
+    "spec": "{name} was {old} and is now {new}",
     "data": "the contents of {name}",
-    "modules": "the source of the module {name}",
+    "modules": "the source of {name}",
     "versions": "{name} was version {old} and is now {new}",
 }
 
@@ -52,7 +55,7 @@ class RunFolder:
         with self.reporting_disk_errors():
             self._check(fingerprint, fresh)
             self.path.mkdir(parents=True, exist_ok=True)
-            lock = FileLock(self.path / _LOCK, blocking=False, thread_local=False)
+            lock = FileLock(self.path / _LOCK, _SECONDS_TO_WAIT_FOR_LOCK, thread_local=False)
             try:
                 lock.acquire()
             except Timeout:
@@ -60,7 +63,9 @@ class RunFolder:
                 raise HalvetuneError(f"{self.path} is in use by another run; {fix}") from None
             try:
                 self._check(fingerprint, fresh)  # Another run may have come and gone meanwhile.
-                self.remove(*(_OUR_FILES if fresh else [_PARTIAL]))
+                # Without a header, nothing says that the files are this search's.
+                is_new = fresh or self.journal.header() is None
+                self.remove(*(_OUR_FILES if is_new else [_PARTIAL]))
                 yield
             finally:
                 self.journal.close()
@@ -80,7 +85,7 @@ class RunFolder:
     def summary(self) -> dict[str, Any] | None:
         try:
             return dict(json.loads((self.path / SUMMARY).read_bytes()))
-        except (FileNotFoundError, ValueError):  # The journal can make it again.
+        except (FileNotFoundError, ValueError, TypeError):  # The journal can make it again.
             return None
 
     def has(self, *names: str) -> bool:
@@ -95,8 +100,13 @@ class RunFolder:
                 file.flush()
                 os.fsync(file.fileno())
             partial.replace(self.path / name)
+            _sync_names(self.path)
         finally:
             partial.unlink(missing_ok=True)
+
+    def forget_failures(self) -> None:
+        self.write(JOURNAL, self.journal.without_failures())
+        self.remove(SUMMARY)
 
     def log(self, text: str) -> None:
         with (self.path / LOG).open("a", encoding="utf-8", errors="backslashreplace") as file:
@@ -113,8 +123,9 @@ class RunFolder:
         except BrokenPipeError:
             raise
         except OSError as error:
+            path = error.filename2 or error.filename or self.path
             raise HalvetuneError(
-                f"cannot write {error.filename or self.path}: {error.strerror or error}; make room "
+                f"cannot write {path}: {error.strerror or error}; make room "
                 "or mend the permissions, and the same command goes on; or choose another --out"
             ) from error
 
@@ -139,4 +150,22 @@ def _changes(old: Fingerprint, new: Fingerprint) -> Iterator[str]:
         for name in sorted({*old[part], *new[part]}):
             before, after = old[part].get(name, "absent"), new[part].get(name, "absent")
             if before != after:
-                yield wording.format(name=name, old=before, new=after)
+                shown = {"old": _excerpt(before, after), "new": _excerpt(after, before)}
+                yield wording.format(name=name, **shown)
+
+
+def _excerpt(value: str, other: str) -> str:
+    """The part of a long value in which it differs from the other."""
+    n_alike = len(os.path.commonprefix([value, other]))  # noqa: RUF071
+    start = 0 if n_alike < _SHOWN_OF_A_VALUE * 0.75 else n_alike - _SHOWN_OF_A_VALUE // 2
+    end = start + _SHOWN_OF_A_VALUE
+    return f"{'...' if start else ''}{value[start:end]}{'...' if value[end:] else ''}"
+
+
+def _sync_names(folder: Path) -> None:
+    """A new file's name, the journal's too, survives a power cut only once its folder is synced."""
+    if sys.platform != "win32":
+        descriptor = os.open(folder, os.O_RDONLY)
+        with suppress(OSError):  # Some network file systems cannot.
+            os.fsync(descriptor)
+        os.close(descriptor)

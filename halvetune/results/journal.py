@@ -6,6 +6,7 @@ import os
 import zlib
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -29,7 +30,6 @@ class Fit:
 class Journal:
     def __init__(self, path: Path) -> None:
         self.path = path
-        self._n_sound_bytes = 0
         self._descriptor: int | None = None
         self._is_synced = True
 
@@ -41,23 +41,34 @@ class Journal:
             return _START.startswith(file.read(len(_START)))
 
     def header(self) -> dict[str, Any] | None:
-        header = next(self._records(), None)
-        if header and header["format"] > FORMAT:
+        line = next(self._lines(), None)
+        if line is None:
+            return None
+        header = dict(json.loads(line[_RECORD]))
+        if "format" not in header:
+            raise self._damage(1)
+        if header["format"] > FORMAT:
             raise HalvetuneError(f"{self.path} is from a later halvetune; upgrade to open it")
         return header
 
     def fits(self) -> Iterator[Fit]:
-        records = self._records()
-        next(records, None)
-        return map(_fit_of, records)
+        return (_fit_of(json.loads(line[_RECORD])) for line in islice(self._lines(), 1, None))
+
+    def verify(self) -> int:
+        """How many bytes the whole lines hold."""
+        return sum(map(len, self._lines()))
+
+    def without_failures(self) -> bytes:
+        return b"".join(line for line in self._lines() if "error" not in json.loads(line[_RECORD]))
 
     def open(self, header: dict[str, Any]) -> None:
-        """Get ready to append, once `fits` has been read to its end."""
+        """Get ready to append."""
+        n_sound_bytes = self.verify()
         flags = os.O_WRONLY | os.O_CREAT | os.O_APPEND | getattr(os, "O_BINARY", 0)
         self._descriptor = os.open(self.path, flags, 0o666)
         # Left in place, half a line would fuse with the next.
-        os.ftruncate(self._descriptor, self._n_sound_bytes)
-        if not self._n_sound_bytes:
+        os.ftruncate(self._descriptor, n_sound_bytes)
+        if not n_sound_bytes:
             self._write({"format": FORMAT, **header})
             self.sync()
 
@@ -85,20 +96,23 @@ class Journal:
             line = line[os.write(self._descriptor, line) :]
         self._is_synced = False
 
-    def _records(self) -> Iterator[dict[str, Any]]:
-        self._n_sound_bytes = 0
+    def _lines(self) -> Iterator[bytes]:
         if not self.path.exists():
             return
         with self.path.open("rb") as file:
             for number, line in enumerate(file, start=1):
-                if line == _line(line[_RECORD]):
-                    self._n_sound_bytes += len(line)
-                    yield json.loads(line[_RECORD])
-                elif line.endswith(b"\n"):  # A kill tears only the last line, before its end.
-                    raise HalvetuneError(
-                        f"{self.path}:{number}: the journal is damaged; restore it from a copy, "
-                        "delete that line to repeat its fit, or start again with --fresh"
-                    )
+                if not line.endswith(b"\n"):  # A kill tears only the last line, before its end.
+                    return
+                if line != _line(line[_RECORD]):
+                    raise self._damage(number)
+                yield line
+
+    def _damage(self, number: int) -> HalvetuneError:
+        mend = "delete that line to repeat its fit, " if number > 1 else ""
+        return HalvetuneError(
+            f"{self.path}:{number}: the journal is damaged; restore it from a copy, "
+            f"{mend}or start again with --fresh"
+        )
 
 
 def _line(record: bytes) -> bytes:

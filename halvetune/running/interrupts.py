@@ -2,19 +2,48 @@
 
 import signal
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from typing import Any
+
+from halvetune.errors import Interrupted
+
+_raised: list[int] = []  # Python and libraries swallow some exceptions, so signals are noted too.
+
+
+@contextmanager
+def raising_signals() -> Iterator[None]:
+    """For a command. Afterwards, a signal ends the process at once and in silence."""
+
+    def interrupt(number: int, frame: object) -> None:
+        _raised.append(number)
+        raise Interrupted(number)
+
+    _answer_with(interrupt)
+    try:
+        yield
+    except Exception as error:
+        if _raised:  # A library that is interrupted as it loads raises an error of its own.
+            raise Interrupted(_raised[0]) from error
+        raise
+    finally:
+        _answer_with(signal.SIG_DFL)
+        _raised.clear()
 
 
 @contextmanager
 def deferred_signals() -> Iterator[list[int]]:
     """Gives a list to which the signals are added as they come."""
-    received: list[int] = []
-    on_main_thread = threading.current_thread() is threading.main_thread()
-    numbers = (signal.SIGINT, signal.SIGTERM) if on_main_thread else ()
-    earlier = {n: signal.signal(n, lambda number, _: received.append(number)) for n in numbers}
+    received = list(_raised)
+    earlier = _answer_with(lambda number, _: received.append(number))
     try:
         yield received
     finally:
         for number, handler in earlier.items():
-            signal.signal(number, handler)
+            signal.signal(number, handler or signal.SIG_DFL)
+
+
+def _answer_with(handler: Callable[[int, Any], None] | signal.Handlers) -> dict[int, Any]:
+    on_main_thread = threading.current_thread() is threading.main_thread()
+    numbers = (signal.SIGINT, signal.SIGTERM) if on_main_thread else ()
+    return {number: signal.signal(number, handler) for number in numbers}

@@ -1,15 +1,16 @@
 """The one error boundary, and the one way to stdout."""
 
 import json
-import signal
 import sys
 from collections.abc import Iterator
-from contextlib import contextmanager, redirect_stdout
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
-from typing import Any, NoReturn, TextIO
+from typing import Any, TextIO
 
 from halvetune.errors import HalvetuneError, Interrupted
+from halvetune.running.interrupts import raising_signals
 from halvetune.running.options import Watcher
+from halvetune.ui.streams import result_stream
 from halvetune.ui.wording import printable
 
 
@@ -47,25 +48,23 @@ class Output:
 @contextmanager
 def answering(as_json: bool = False) -> Iterator[Output]:
     """Users' errors become a message and an exit code; bugs keep their tracebacks."""
-    output = Output(sys.stdout, as_json)
-    if reconfigure := getattr(sys.stdout, "reconfigure", None):
-        reconfigure(errors="backslashreplace")
-    for number in (signal.SIGINT, signal.SIGTERM):
-        signal.signal(number, _interrupt)
-    try:
-        with redirect_stdout(sys.stderr):  # Users' modules may print.
-            yield output
-    except (HalvetuneError, Interrupted) as error:
-        is_interrupt = isinstance(error, Interrupted)
-        if summary := getattr(error, "summary", None):
-            output.summary(summary)
-        elif as_json:
-            output.json(
-                {"status": "interrupted" if is_interrupt else "failed", "error": str(error)}
-            )
-        print(f"{'' if is_interrupt else 'error: '}{printable(error)}", file=sys.stderr)
-        sys.exit(error.exit_code)
+    with result_stream() as stream:
+        output = Output(stream, as_json)
+        try:
+            with raising_signals():
+                yield output
+                stream.flush()
+        except (HalvetuneError, Interrupted) as error:
+            with suppress(HalvetuneError):  # Stdout may be on the disk that is full.
+                _print_outcome(output, error)
+            prefix = "" if isinstance(error, Interrupted) else "error: "
+            print(f"{prefix}{printable(error)}", file=sys.stderr)
+            sys.exit(error.exit_code)
 
 
-def _interrupt(number: int, frame: object) -> NoReturn:
-    raise Interrupted(number)
+def _print_outcome(output: Output, error: HalvetuneError | Interrupted) -> None:
+    if summary := getattr(error, "summary", None):
+        output.summary(summary)
+    elif output.as_json:
+        status = "interrupted" if isinstance(error, Interrupted) else "failed"
+        output.json({"status": status, "error": str(error)})

@@ -4,42 +4,62 @@ import multiprocessing
 import os
 import sys
 import tempfile
-from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
+import threading
+from collections.abc import Callable, Iterable, Iterator, MutableMapping
+from contextlib import ExitStack, contextmanager
+from functools import cache
+from multiprocessing import forkserver
 from multiprocessing.process import BaseProcess
 from types import ModuleType
 from typing import Any
 
-from halvetune.workers.scratch import scratch_folder
+from halvetune.errors import HalvetuneError
+from halvetune.workers.lifeline import signals_held
+from halvetune.workers.scratch import reporting_scratch_errors, scratch_folder
 
 PRELOAD_VARIABLE = "HALVETUNE_PRELOAD"
+# For libraries that load after a worker has limited the thread pools that it can see.
+ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
 _START_METHOD_VARIABLE = "HALVETUNE_START_METHOD"
 # Other libraries may start threads as they load, which a fork does not survive.
 _SAFE_TO_FORK = ("sklearn.", "lightgbm.", "xgboost.", "imblearn.")
-# For libraries that load after a worker has limited the thread pools that it can see.
-_ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
+# A socket's path holds 107 bytes, of which the fork server's own names take 32.
+_LONGEST_SOCKET_FOLDER = 75
+
+_one_at_a_time = threading.Lock()
+
+
+@cache
+def _server_of(pid: int) -> forkserver.ForkServer:
+    """Our own, since the caller's processes must not get our settings; a fork needs another."""
+    server = forkserver.ForkServer()
+    server.set_forkserver_preload(["halvetune.workers.preload"])
+    return server
 
 
 def start_method() -> str:
-    default = "forkserver" if sys.platform == "linux" else "spawn"
-    return os.environ.get(_START_METHOD_VARIABLE, default)
+    methods = [each for each in multiprocessing.get_all_start_methods() if each != "fork"]
+    has_room = len(os.fsencode(scratch_folder())) <= _LONGEST_SOCKET_FOLDER
+    default = "forkserver" if sys.platform == "linux" and has_room else "spawn"
+    method = os.environ.get(_START_METHOD_VARIABLE) or default
+    if method not in methods:
+        raise HalvetuneError(f"{_START_METHOD_VARIABLE} is {method}; use {' or '.join(methods)}")
+    return method
 
 
 def warm_up(import_paths: Iterable[str]) -> None:
     """Have the fork server import what the spec names, while this process does the same."""
     if start_method() != "forkserver":
         return
-    from multiprocessing import forkserver
-
     modules = {path.rpartition(".")[0] for path in import_paths if path.startswith(_SAFE_TO_FORK)}
-    forkserver.set_forkserver_preload(["halvetune.workers.preload"])
-    with _surroundings({PRELOAD_VARIABLE: " ".join(sorted(modules))}):
-        forkserver.ensure_running()
+    with reporting_scratch_errors(), _surroundings({PRELOAD_VARIABLE: " ".join(sorted(modules))}):
+        _server_of(os.getpid()).ensure_running()
 
 
 def start_process(target: Callable[..., None], *args: Any) -> BaseProcess:
     context: Any = multiprocessing.get_context(start_method())
-    process: BaseProcess = context.Process(target=target, args=args)
+    # Python waits at exit for any process but a daemon.
+    process: BaseProcess = context.Process(target=target, args=args, daemon=True)
     with _surroundings({}):
         process.start()
     return process
@@ -47,15 +67,26 @@ def start_process(target: Callable[..., None], *args: Any) -> BaseProcess:
 
 @contextmanager
 def _surroundings(variables: dict[str, str]) -> Iterator[None]:
-    environment, main, temporary = dict(os.environ), sys.modules["__main__"], tempfile.tempdir
-    tempfile.tempdir = str(scratch_folder())  # For the fork server's socket.
-    # Otherwise each worker would run the caller's script again.
-    sys.modules["__main__"] = ModuleType("__main__")
-    os.environ.update(_ONE_THREAD | variables)
+    connect = _server_of(os.getpid()).connect_to_new_process
+    with _one_at_a_time, signals_held(), ExitStack() as stack:
+        for mapping, changes in (
+            (os.environ, ONE_THREAD | variables),
+            (vars(tempfile), {"tempdir": str(scratch_folder())}),  # For the fork server's socket.
+            (vars(forkserver), {"connect_to_new_process": connect}),
+            # Otherwise each worker would run the caller's script again.
+            (sys.modules, {"__main__": ModuleType("__main__")}),
+        ):
+            stack.enter_context(_changed(mapping, changes))
+        yield
+
+
+@contextmanager
+def _changed(mapping: MutableMapping[str, Any], changes: Any) -> Iterator[None]:
+    earlier = {name: mapping[name] for name in changes if name in mapping}
+    mapping.update(changes)
     try:
         yield
     finally:
-        tempfile.tempdir, sys.modules["__main__"] = temporary, main
-        for name in _ONE_THREAD | variables:
-            del os.environ[name]
-        os.environ.update(environment)
+        mapping.update(earlier)
+        for name in changes.keys() - earlier.keys():
+            del mapping[name]

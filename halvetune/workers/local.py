@@ -1,14 +1,14 @@
 """Worker processes on this machine, each of which can be killed and replaced alone."""
 
-import signal
+import os
+import pickle
+import shutil
+import tempfile
 import time
-import uuid
 from collections.abc import Collection
 from contextlib import suppress
 from dataclasses import dataclass
-from multiprocessing import Pipe
-from multiprocessing.connection import Connection, wait
-from multiprocessing.process import BaseProcess
+from multiprocessing.connection import wait
 from pathlib import Path
 
 import joblib
@@ -17,14 +17,17 @@ import psutil
 from halvetune.engine.jobs import Job, Result
 from halvetune.errors import HalvetuneError
 from halvetune.fitting.problem import Order, Problem, Report
-from halvetune.workers.launch import start_process
-from halvetune.workers.process import serve
-from halvetune.workers.scratch import scratch_folder
+from halvetune.workers.blame import cause_of_death, lacks_disk, lacks_memory
+from halvetune.workers.child import Child
+from halvetune.workers.launch import ONE_THREAD
+from halvetune.workers.process import Setup
+from halvetune.workers.scratch import reporting_scratch_errors, scratch_folder
 from halvetune.workers.sharing import share
 
 _MOST_CACHE_BYTES = 2 * 2**30
 _SHARE_OF_MEMORY_FOR_CACHES = 0.2
 _TRIES_TO_START = 3
+_SECONDS_OF_TRUSTED_SILENCE = 0.5
 
 
 def usable_cpus() -> int:
@@ -33,29 +36,51 @@ def usable_cpus() -> int:
 
 
 @dataclass
+class _Task:
+    order: Order
+    timeout: float | None
+    started: float | None = None  # None until a worker has it.
+    is_second_try: bool = False
+    runs_alone: bool = False
+
+    @property
+    def seconds(self) -> float:
+        return 0.0 if self.started is None else time.monotonic() - self.started
+
+
+@dataclass
 class _Slot:
-    process: BaseProcess
-    connection: Connection
-    is_ready: bool = False
-    order: Order | None = None
-    timeout: float | None = None
-    started: float = 0.0
-    n_deaths: int = 0  # In a row, on this order or before it was ready.
+    child: Child
+    task: _Task | None = None
+    n_false_starts: int = 0
 
 
 class LocalWorkers:
     def __init__(self, problem: Problem, n_workers: int, log_file: Path) -> None:
         self.n_workers = n_workers
         self._n_threads = min(n_workers, usable_cpus())
-        self._log_file = log_file.absolute()
-        self._problem_file = scratch_folder() / uuid.uuid4().hex
+        self._slots: list[_Slot] = []
+        self._breakdown: HalvetuneError | None = None
+        with reporting_scratch_errors():
+            self._folder = Path(tempfile.mkdtemp(dir=scratch_folder()))
         memory = psutil.virtual_memory().available * _SHARE_OF_MEMORY_FOR_CACHES
-        self._cache_bytes = int(min(_MOST_CACHE_BYTES, memory / n_workers))
-        share(problem, self._problem_file)
-        self._slots = [self._start() for _ in range(n_workers)]
+        self._setup = Setup(
+            problem_file=self._folder / "problem",
+            log_file=log_file.absolute(),
+            cache_bytes=int(min(_MOST_CACHE_BYTES, memory / n_workers)),
+            environment=os.environ | ONE_THREAD,
+        )
+        try:
+            _share(problem, self._setup.problem_file)
+            self._slots.extend(_Slot(Child(self._setup)) for _ in range(n_workers))
+        except BaseException:
+            self.close()
+            raise
 
     def idle(self) -> list[int]:
-        idle = [n for n, slot in enumerate(self._slots) if slot.is_ready and slot.order is None]
+        if any(task.runs_alone for task in self._tasks()):
+            return []
+        idle = [n for n, slot in enumerate(self._slots) if slot.child.is_ready and not slot.task]
         # A fit on several threads has borrowed other workers' cores.
         return idle[: max(0, self.n_workers - self._busy_threads())]
 
@@ -63,97 +88,128 @@ class LocalWorkers:
         return self._n_threads - self._busy_threads()
 
     def submit(self, worker: int, order: Order, timeout: float | None) -> None:
-        slot = self._slots[worker]
-        slot.order, slot.timeout, slot.started = order, timeout, time.monotonic()
-        with suppress(OSError):  # It has died, as `collect` will find.
-            slot.connection.send(order)
+        self._slots[worker].task = _Task(order, timeout)
+        self._send_if_due(self._slots[worker])
 
     def collect(self, wait_seconds: float, /) -> list[Report]:
-        readable = wait([slot.connection for slot in self._slots], wait_seconds)
-        reports = (
-            self._receive(worker) if slot.connection in readable else self._check_health(worker)
-            for worker, slot in enumerate(self._slots)
-        )
-        return [report for report in reports if report]
+        if self._breakdown:
+            raise self._breakdown
+        readable = wait([slot.child.connection for slot in self._slots], wait_seconds)
+        reports = []
+        try:
+            for slot in self._slots:
+                has_spoken = slot.child.connection in readable
+                if report := self._receive(slot) if has_spoken else self._check_health(slot):
+                    reports.append(report)
+                self._send_if_due(slot)
+        except HalvetuneError as error:
+            self._breakdown = error  # First let the caller save the fits that have finished.
+        return reports
 
     def cancel(self, jobs: Collection[Job]) -> None:
-        for worker, slot in enumerate(self._slots):
-            if slot.order and slot.order.job in jobs:
-                self._replace(worker)
+        for slot in self._slots:
+            if slot.task and slot.task.order.job in jobs:
+                slot.task = None
+                self._replace(slot)
 
     def close(self) -> None:
         for slot in self._slots:
-            _end(slot)
-        with suppress(OSError):
-            self._problem_file.unlink()
+            slot.child.kill()
+        for slot in self._slots:
+            slot.child.close()
+        shutil.rmtree(self._folder, ignore_errors=True)
+
+    def _tasks(self) -> list[_Task]:
+        return [slot.task for slot in self._slots if slot.task]
 
     def _busy_threads(self) -> int:
-        return sum(slot.order.threads for slot in self._slots if slot.order)
+        return sum(task.order.threads for task in self._tasks())
 
-    def _start(self) -> _Slot:
-        ours, theirs = Pipe()
-        process = start_process(
-            serve, theirs, self._problem_file, self._log_file, self._cache_bytes
-        )
-        theirs.close()
-        return _Slot(process, ours)
+    def _send_if_due(self, slot: _Slot) -> None:
+        task = slot.task
+        if task is None or task.started is not None or not slot.child.is_ready:
+            return
+        running = (other for other in self._tasks() if other.started is not None)
+        if task.is_second_try and any(task.runs_alone or other.runs_alone for other in running):
+            return
+        task.started = time.monotonic()
+        with suppress(OSError):  # It has died, as `collect` will find.
+            slot.child.connection.send(task.order)
 
-    def _replace(self, worker: int) -> _Slot:
-        _end(self._slots[worker])
-        self._slots[worker] = self._start()
-        return self._slots[worker]
+    def _replace(self, slot: _Slot) -> None:
+        slot.child.close()
+        slot.child = Child(self._setup)
 
-    def _receive(self, worker: int) -> Report | None:
-        slot = self._slots[worker]
+    def _receive(self, slot: _Slot) -> Report | None:
         try:
-            report: Report | None = slot.connection.recv()
+            message: Report | str | None = slot.child.connection.recv()
         except (EOFError, OSError):
-            return self._after_death(worker)
-        slot.is_ready = True
-        if report is None and slot.order:
-            self.submit(worker, slot.order, slot.timeout)
-        else:
-            slot.order, slot.n_deaths = None, 0
-        return report
-
-    def _check_health(self, worker: int) -> Report | None:
-        slot = self._slots[worker]
-        if not (slot.is_ready and slot.order and slot.timeout):
-            return None
-        if time.monotonic() - slot.started < slot.timeout:
-            return None
-        self._replace(worker)
-        return _failure(slot, slot.order, f"Timeout: the fit ran past {slot.timeout:g}s")
-
-    def _after_death(self, worker: int) -> Report | None:
-        dead = self._slots[worker]
-        dead.process.join(1)
-        cause = _cause_of_death(dead.process.exitcode)
-        if not dead.is_ready and dead.n_deaths >= _TRIES_TO_START:
-            raise HalvetuneError(f"workers cannot start ({cause}); see {self._log_file}")
-        slot = self._replace(worker)
-        if dead.is_ready and dead.order and dead.n_deaths:
-            return _failure(dead, dead.order, f"Crash: the fit ended its process ({cause})")
-        # Once may be no fault of the fit's: a neighbour's hunger for memory, or a shutdown.
-        slot.order, slot.timeout, slot.n_deaths = dead.order, dead.timeout, dead.n_deaths + 1
+            return self._after_death(slot)
+        if isinstance(message, Report):
+            return self._judge(slot, message)
+        if message:
+            raise self._cannot_start(message)
+        slot.child.is_ready, slot.n_false_starts = True, 0
         return None
 
+    def _judge(self, slot: _Slot, report: Report) -> Report | None:
+        error = report.result.error or ""
+        if lacks_disk(error):  # Not the candidate's fault, so it must not go on its record.
+            fix = "make room, and the same command goes on"
+            raise HalvetuneError(
+                f"candidate {report.result.job.candidate} ran out of disk space ({error}); {fix}"
+            )
+        if lacks_memory(error):
+            return self._try_again(slot, report)
+        slot.task = None
+        return report
 
-def _failure(slot: _Slot, order: Order, error: str) -> Report:
-    return Report(Result(order.job, fit_seconds=time.monotonic() - slot.started, error=error))
+    def _check_health(self, slot: _Slot) -> Report | None:
+        task = slot.task
+        if task and task.timeout and task.seconds > task.timeout:
+            slot.child.interrupt()
+            report = _failure(task, f"Timeout: the fit ran past {task.timeout:g}s", slot.child)
+            slot.task = None
+            self._replace(slot)
+            return report
+        # A process that the fit forked may keep a dead worker's connection open.
+        is_silent = task and task.seconds > _SECONDS_OF_TRUSTED_SILENCE
+        return self._after_death(slot) if is_silent and not slot.child.process.is_alive() else None
+
+    def _after_death(self, slot: _Slot) -> Report | None:
+        cause, task = cause_of_death(slot.child.exit_code()), slot.task
+        if task and task.started is not None:
+            crash = _failure(task, f"Crash: the fit ended its process ({cause})", slot.child)
+            return self._try_again(slot, crash)
+        slot.n_false_starts += not slot.child.is_ready
+        if slot.n_false_starts >= _TRIES_TO_START:
+            raise self._cannot_start(cause)
+        self._replace(slot)
+        return None
+
+    def _try_again(self, slot: _Slot, failure: Report) -> Report | None:
+        """Once may be no fault of the fit's: a neighbour's hunger for memory, or a shutdown."""
+        task, slot.task = slot.task, None
+        self._replace(slot)
+        if task is None or task.is_second_try:
+            return failure
+        runs_alone = lacks_memory(failure.result.error or "")
+        slot.task = _Task(task.order, task.timeout, is_second_try=True, runs_alone=runs_alone)
+        return None
+
+    def _cannot_start(self, cause: str) -> HalvetuneError:
+        return HalvetuneError(f"workers cannot start ({cause}); see {self._setup.log_file}")
 
 
-def _cause_of_death(exit_code: int | None) -> str:
-    if exit_code is None or exit_code >= 0:
-        return f"exit code {exit_code}"
-    name = signal.Signals(-exit_code).name
-    return f"{name}, most likely for want of memory" if name == "SIGKILL" else name
+def _share(problem: Problem, path: Path) -> None:
+    try:
+        with reporting_scratch_errors():
+            share(problem, path)
+    except (TypeError, pickle.PicklingError) as error:
+        fix = "create locks, files and connections in fit, not before"
+        raise HalvetuneError(f"the search cannot be sent to workers: {error}; {fix}") from error
 
 
-def _end(slot: _Slot) -> None:
-    with suppress(psutil.Error):
-        process = psutil.Process(slot.process.pid)
-        for each in (process, *process.children(recursive=True)):
-            each.kill()
-    slot.process.join(1)
-    slot.connection.close()
+def _failure(task: _Task, error: str, child: Child) -> Report:
+    result = Result(task.order.job, fit_seconds=task.seconds, error=error)
+    return Report(result, f"{child.last_stack()}{error}\n")

@@ -2,7 +2,13 @@
 
 import faulthandler
 import os
+import signal
 import sys
+import tempfile
+import traceback
+from contextlib import suppress
+from dataclasses import dataclass
+from multiprocessing import current_process
 from multiprocessing.connection import Connection
 from pathlib import Path
 
@@ -10,15 +16,37 @@ from halvetune.fitting.evaluator import Evaluator
 from halvetune.workers.lifeline import tie_to_parent
 from halvetune.workers.sharing import load_shared
 
+STACK = "stack"  # In a worker's folder: where its fit was when it crashed or hung.
 
-def serve(connection: Connection, problem_file: Path, log_file: Path, cache_bytes: int) -> None:
-    """Says None when it is ready, and then answers each order with a report."""
+
+@dataclass(frozen=True)
+class Setup:
+    problem_file: Path
+    log_file: Path
+    cache_bytes: int
+    environment: dict[str, str]  # The fork server's own dates from the first run.
+
+
+def serve(connection: Connection, setup: Setup, folder: Path) -> None:
+    """Says None when it is ready, or else why not; then answers each order with a report."""
     tie_to_parent()
-    _print_into(log_file)
-    evaluator = Evaluator(load_shared(problem_file), cache_bytes)
-    connection.send(None)
-    while True:
-        connection.send(evaluator.run(connection.recv()))
+    current_process().daemon = False  # Or a fit could start no process.
+    os.environ.clear()
+    os.environ.update(setup.environment)
+    tempfile.tempdir = str(folder)  # A killed fit cannot remove its own files.
+    with suppress(EOFError, ConnectionError):  # The parent has gone.
+        try:
+            _print_into(setup.log_file)
+            _keep_last_stack(folder / STACK)
+            evaluator = Evaluator(load_shared(setup.problem_file), setup.cache_bytes)
+        except Exception as error:  # Loading imports the user's modules again.
+            with suppress(OSError):
+                traceback.print_exc()
+            connection.send(f"{type(error).__name__}: {error}")
+            return
+        connection.send(None)
+        while True:
+            connection.send(evaluator.run(connection.recv()))
 
 
 def _print_into(log_file: Path) -> None:
@@ -27,4 +55,10 @@ def _print_into(log_file: Path) -> None:
     os.dup2(log.fileno(), 1)
     os.dup2(log.fileno(), 2)
     sys.stdout = sys.stderr = log
-    faulthandler.enable(log)
+
+
+def _keep_last_stack(path: Path) -> None:
+    file = path.open("w")
+    faulthandler.enable(file, all_threads=False)
+    if sys.platform != "win32":  # The signal then goes on to end the process.
+        faulthandler.register(signal.SIGUSR1, file, all_threads=False, chain=True)

@@ -2,11 +2,15 @@
 
 import shutil
 import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from functools import cache
 from multiprocessing.util import Finalize
 from pathlib import Path
 
-from filelock import FileLock, Timeout
+from filelock import FileLock
+
+from halvetune.errors import HalvetuneError
 
 _PREFIX = "halvetune-tmp-"
 _LOCK = "lock"
@@ -14,28 +18,38 @@ _READY = "ready"
 
 
 @cache
-def _claim() -> tuple[Path, FileLock]:
-    for folder in Path(tempfile.gettempdir()).glob(f"{_PREFIX}*"):
-        _remove_if_abandoned(folder)
-    folder = Path(tempfile.mkdtemp(prefix=_PREFIX))
-    lock = FileLock(folder / _LOCK, thread_local=False)
-    lock.acquire()
-    (folder / _READY).touch()  # Until it holds the lock, a new folder would look abandoned.
-    # At exit, after multiprocessing has removed its own folder from within.
-    Finalize(None, shutil.rmtree, (folder, True), exitpriority=-200)
-    return folder, lock
-
-
 def scratch_folder() -> Path:
-    return _claim()[0]
+    with reporting_scratch_errors():
+        remove_abandoned()
+        folder = Path(tempfile.mkdtemp(prefix=_PREFIX))
+        lock = FileLock(folder / _LOCK, thread_local=False)
+        # At exit, after multiprocessing has removed its own folder from within.
+        Finalize(None, _remove, (folder, lock), exitpriority=-200)
+        lock.acquire()
+        (folder / _READY).touch()  # Until it holds the lock, a new folder would look abandoned.
+    return folder
 
 
-def _remove_if_abandoned(folder: Path) -> None:
+@contextmanager
+def reporting_scratch_errors() -> Iterator[None]:
     try:
-        if folder.is_symlink() or not (folder / _READY).exists():
-            return
-        with FileLock(folder / _LOCK, blocking=False):
-            pass
-    except (Timeout, OSError):  # In use, or another user's.
-        return
+        yield
+    except OSError as error:
+        raise HalvetuneError(
+            f"cannot write to the temporary folder {tempfile.tempdir or ''}: "
+            f"{error.strerror or error}; make room or set TMPDIR, and the same command goes on"
+        ) from error
+
+
+def remove_abandoned() -> None:
+    for folder in Path(tempfile.gettempdir()).glob(f"{_PREFIX}*"):
+        with suppress(OSError):  # In use, or another user's.
+            if not folder.is_symlink() and (folder / _READY).exists():
+                lock = FileLock(folder / _LOCK, blocking=False)
+                lock.acquire()
+                _remove(folder, lock)
+
+
+def _remove(folder: Path, lock: FileLock) -> None:
+    lock.release()  # Windows removes no file that is open.
     shutil.rmtree(folder, ignore_errors=True)

@@ -1,0 +1,66 @@
+"""One worker process, as its parent sees it."""
+
+import os
+import shutil
+import signal
+import sys
+import tempfile
+from contextlib import suppress
+from multiprocessing import Pipe
+from pathlib import Path
+
+import psutil
+
+from halvetune.errors import HalvetuneError
+from halvetune.workers.launch import start_process
+from halvetune.workers.lifeline import kill_group
+from halvetune.workers.process import STACK, Setup, serve
+from halvetune.workers.scratch import reporting_scratch_errors
+
+_SECONDS_TO_DIE = 1
+
+
+class Child:
+    def __init__(self, setup: Setup) -> None:
+        self.is_ready = False
+        with reporting_scratch_errors():
+            self._folder = Path(tempfile.mkdtemp(dir=setup.problem_file.parent))
+        try:
+            self.connection, theirs = Pipe()
+            with theirs:
+                self.process = start_process(serve, theirs, setup, self._folder)
+        except (OSError, EOFError) as error:
+            raise HalvetuneError(f"cannot start a worker: {error}; try fewer --jobs") from error
+
+    def interrupt(self) -> None:
+        """Have it note where it is, and die."""
+        if sys.platform != "win32" and self.process.pid:
+            with suppress(OSError):
+                os.kill(self.process.pid, signal.SIGUSR1)
+            self.process.join(_SECONDS_TO_DIE)
+
+    def exit_code(self) -> int | None:
+        self.process.join(_SECONDS_TO_DIE)
+        return self.process.exitcode
+
+    def last_stack(self) -> str:
+        with suppress(OSError):
+            return (self._folder / STACK).read_text(errors="replace")
+        return ""
+
+    def kill(self) -> None:
+        """It, and whatever its fits have started. Dying may take a while; `close` waits."""
+        if self.connection.closed or not self.process.pid:
+            return
+        self.connection.close()
+        if sys.platform == "win32":  # It has no groups to kill.
+            with suppress(psutil.Error):
+                for each in psutil.Process(self.process.pid).children(recursive=True):
+                    each.kill()
+        kill_group(self.process.pid)
+        self.process.kill()
+
+    def close(self) -> None:
+        self.kill()
+        self.process.join(_SECONDS_TO_DIE)
+        shutil.rmtree(self._folder, ignore_errors=True)

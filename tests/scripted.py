@@ -1,0 +1,189 @@
+"""An estimator that does as its parameters say, and ways to watch a real command run it."""
+
+import json
+import os
+import subprocess
+import tempfile
+import time
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+import psutil
+from conftest import COMMAND
+
+MODULE = """
+import ctypes, errno, math, os, signal, subprocess, sys, tempfile, time, warnings
+from pathlib import Path
+
+import numpy as np
+from sklearn.base import BaseEstimator
+
+HERE = Path(__file__).parent
+N_ROWS = 180
+
+
+def load():
+    return np.arange(N_ROWS, dtype=float)[:, None], np.arange(N_ROWS) % 7 / 7
+
+
+class Scripted(BaseEstimator):
+    def __init__(self, x=0.0, does="fit", from_rows=0):
+        self.x, self.does, self.from_rows = x, does, from_rows
+
+    def fit(self, X, y):
+        self.seen_ = float(X.sum())
+        hold = HERE / "hold"
+        if hold.exists() and len(X) >= int(hold.read_text()):
+            self.linger()
+        if len(X) >= self.from_rows and self.does != "fit":
+            getattr(self, self.does)()
+        return self
+
+    def predict(self, X):
+        return X[:, 0] * self.x
+
+    def score(self, X, y):
+        return math.sin(self.seen_ + self.x) / 10 - abs(self.x - 4)
+
+    def linger(self):
+        tempfile.mkstemp()
+        subprocess.Popen(["sleep", "600"])
+        (HERE / "holding").touch()
+        ctypes.PyDLL(None).sleep(600)  # With the GIL, as compiled code may.
+
+    def nan(self):
+        self.seen_ = math.nan
+
+    def raises(self):
+        raise ValueError(f"x of {self.x} is no good")
+
+    def exits(self):
+        os._exit(7)
+
+    def quits(self):
+        sys.exit(5)
+
+    def segfaults(self):
+        ctypes.string_at(0)
+
+    def is_killed(self):
+        os.kill(os.getpid(), signal.SIGKILL)
+
+    def orphans(self):
+        if os.fork():
+            os._exit(7)
+        time.sleep(600)
+
+    def hangs(self):
+        time.sleep(600)
+
+    def lacks_memory(self):
+        raise MemoryError
+
+    def chatters(self):
+        print("said by Python")
+        os.write(1, b"said by C\\n")
+        warnings.warn(f"{self.x} did not converge")
+
+    def needs_server(self):
+        if not os.environ.get("SERVER_IS_UP"):
+            raise RuntimeError("the server is down")
+
+    def needs_disk(self):
+        if (HERE / "full").exists():
+            raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
+"""
+N_ROWS = 180
+PATIENCE = 90
+
+
+def search(*grids, **keys):
+    return {
+        "data": {"loader": "local.load"},
+        "estimator": "local.Scripted",
+        "param_grid": list(grids) or {"x": list(range(9))},
+        "cv": 2,
+        "method": "full",
+    } | keys
+
+
+HALVING = search(method="halving", min_resources=20)
+
+
+def journalled(folder):
+    lines = (Path(folder) / "journal.jsonl").read_bytes().split(b"\n")[1:-1]
+    return [json.loads(line)["record"] for line in lines]
+
+
+def contents(folder):
+    return {each.name: (each.read_bytes(), each.stat().st_mtime_ns) for each in folder.iterdir()}
+
+
+def wait_until(condition):
+    deadline = time.monotonic() + PATIENCE
+    while not condition():
+        assert time.monotonic() < deadline, "waited in vain"
+        time.sleep(0.01)
+
+
+class Command:
+    """`halvetune run`, in a session and with a temporary folder of its own."""
+
+    def __init__(self, spec, temporary, arguments, variables, **options):
+        self.temporary = temporary
+        self.out = spec.parent / "out"
+        self.process = subprocess.Popen(
+            [*COMMAND, "run", spec, "--out", self.out, "--jobs", "2", *arguments],
+            env=os.environ | variables | {"TMPDIR": str(temporary)},
+            start_new_session=True,
+            text=True,
+            **{"stdout": subprocess.PIPE, "stderr": subprocess.PIPE} | options,
+        )
+
+    def processes(self):
+        """Orphans too, so they are known by their session."""
+        found = []
+        for pid in psutil.pids():
+            with suppress(OSError, psutil.Error):
+                if os.getsid(pid) == self.process.pid and psutil.Process(pid).status() != "zombie":
+                    found.append(psutil.Process(pid))
+        return found
+
+    def finish(self):
+        self.stdout, self.stderr = self.process.communicate(timeout=PATIENCE)
+        wait_until(lambda: not self.processes())
+        assert "Traceback" not in (self.stderr or "")
+        return self.process.returncode
+
+
+@contextmanager
+def running(spec, *arguments, variables=None, **options):
+    with tempfile.TemporaryDirectory() as temporary:
+        command = Command(spec, Path(temporary), arguments, variables or {}, **options)
+        try:
+            yield command
+        finally:
+            for process in command.processes():
+                process.kill()
+
+
+@contextmanager
+def held(spec, from_rows, *arguments, **options):
+    """A command that is stuck in a fit on at least that many rows."""
+    hold = spec.with_name("hold")
+    hold.write_text(str(from_rows))
+    with running(spec, *arguments, **options) as command:
+        holding = spec.with_name("holding")
+        wait_until(lambda: holding.exists() or command.process.poll() is not None)
+        assert holding.exists(), command.process.communicate()
+        yield command
+    hold.unlink()
+
+
+def assert_same_results(run, expected):
+    assert run["status"] == "complete"
+    assert run.timeless_table.to_csv() == expected.timeless_table.to_csv()
+    for key in ("best_params", "best_score"):
+        assert run[key] == expected[key]
+    jobs = [(fit["candidate"], fit["resource"], fit["fold"]) for fit in journalled(run.folder)]
+    assert len(jobs) == len(set(jobs))
