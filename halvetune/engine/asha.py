@@ -32,17 +32,19 @@ class Asha(Policy):
                 self.start_more()
 
     def conclude(self) -> Task:
-        """Each rung that never filled promotes its best, so that someone reaches the top."""
-        for rung in range(self.ladder.top):
-            if self._held[rung]:
-                yield from self._trial(self.ladder.ranked(rung)[0], rung + 1)
-        for rung in reversed(range(self.ladder.top)):
-            for candidate in self.ladder.ranked(rung):
-                if self._scores[-1]:
-                    return
-                if candidate not in self.ladder.entries[rung + 1]:
-                    yield self.ladder.enter([candidate], self.ladder.top, self.ladder.all_folds)
-                    self._arrive(candidate, self.ladder.top)
+        """Each rung's best that can go on does so, and someone reaches the top if anyone can."""
+        ladder = self.ladder
+        for rung in range(ladder.top):
+            yield from self._promote_one(ladder.ranked(rung), rung + 1)
+        for rung in reversed(range(ladder.top)):
+            if not ladder.ranked(ladder.top):
+                yield from self._promote_one(ladder.ranked(rung), ladder.top)
+
+    def _promote_one(self, ranked: list[int], rung: int) -> Task:
+        for candidate in ranked:
+            yield self.ladder.enter([candidate], rung, self.ladder.all_folds)
+            if not math.isnan(self.ladder.score(candidate, rung)):
+                return
 
     def _trial(self, candidate: int, first_rung: int) -> Task:
         retrial = None

@@ -16,8 +16,9 @@ class Halving(Policy):
             while not (ranked := self.ladder.ranked(rung, entrants)) and reserves:
                 # Everyone failed here, which says nothing against those who were cut below.
                 places = self.rungs[rung].n_candidates
-                entrants, reserves = reserves[:places], reserves[places:]
-                yield from self.judge(entrants, rung)
+                called, reserves = reserves[:places], reserves[places:]
+                yield from self.judge(called, rung)
+                entrants = list(dict.fromkeys(entrants + called))
             if rung < self.ladder.top:
                 promoted = self.survivors(ranked, rung)
                 going_on = set(promoted)

@@ -15,9 +15,9 @@ from halvetune.fitting import scoring
 from halvetune.fitting.cache import Cache
 from halvetune.fitting.ensembles import FOREST, family_of
 from halvetune.fitting.pipelines import addressed_to, is_plain_pipeline, last_step, last_step_prefix
-from halvetune.fitting.problem import Order, Problem, Report
-from halvetune.fitting.stages import Stage, Stages
-from halvetune.fitting.threads import limit_thread_pools, threads
+from halvetune.fitting.problem import ROWS, Order, Problem, Report
+from halvetune.fitting.stages import Stage, Stages, copied
+from halvetune.fitting.threads import limit_thread_pools, set_threads, threads
 from halvetune.fitting.training import Trainer
 
 _LONGEST_MESSAGE = 400
@@ -28,7 +28,6 @@ class Evaluator:
         self._problem = problem
         self._stages = Stages(problem, Cache(cache_bytes // 2))
         self._trainer = Trainer(problem, Cache(cache_bytes // 2))
-        self._pool_threads = 0
 
     def run(self, order: Order) -> Report:
         start = time.perf_counter()
@@ -48,30 +47,33 @@ class Evaluator:
 
     def _run(self, order: Order, start: float) -> Report:
         estimator = self._problem.estimator_for(order.job)
-        n_threads = self._threads_for(order, estimator)
-        steps = [] if order.job.candidate == DUMMY else self._stages.steps(order.job, estimator)
+        if order.job.fold == REFIT:
+            return self._refit(order, estimator, start)
+        # Only forests round the same on any number of threads; scores must not depend on --jobs.
+        if family_of(last_step(estimator)) is not FOREST:
+            order = replace(order, threads=1)
+        limit_thread_pools(1)
+        set_threads(estimator, 1)  # For good: a cached model or step is used again.
+        result, model, stage = self._fitted(order, estimator, start)
+        return Report(self._scored(result, estimator, model, stage))
+
+    def _refit(self, order: Order, estimator: Any, start: float) -> Report:
+        limit_thread_pools(order.threads)
         with threads(estimator, 1):
-            with threads(last_step(estimator), n_threads):
-                stage = self._stages.after(order.job, estimator, steps)
-                params = self._fit_params(order, estimator)
-                model, rounds = self._trainer.train(order, last_step(estimator), stage, params)
-            result = Result(order.job, fit_seconds=time.perf_counter() - start, rounds=rounds)
-            if order.job.fold != REFIT:
-                return Report(self._scored(result, estimator, model, stage))
+            result, model, stage = self._fitted(order, estimator, start)
             whole = self._assembled(estimator, stage, model)
             if test := self._problem.test:
-                result = replace(result, scores=scoring.scores(self._problem.scorers, whole, test))
+                scores = scoring.scores(self._problem.scorers, whole, copied(test))
+                result = replace(result, scores=scores)
         return Report(result, model=cloudpickle.dumps(whole))
 
-    def _threads_for(self, order: Order, estimator: Any) -> int:
-        """Most fits round differently on more threads, and scores must not depend on --jobs."""
-        is_refit = order.job.fold == REFIT
-        n_threads = order.threads if is_refit or family_of(last_step(estimator)) is FOREST else 1
-        pool_threads = order.threads if is_refit else 1
-        if pool_threads != self._pool_threads:
-            limit_thread_pools(pool_threads)
-            self._pool_threads = pool_threads
-        return n_threads
+    def _fitted(self, order: Order, estimator: Any, start: float) -> tuple[Result, Any, Stage]:
+        steps = [] if order.job.candidate == DUMMY else self._stages.steps(order.job, estimator)
+        stage = self._stages.after(order.job, estimator, steps)
+        params = self._fit_params(order, estimator)
+        model, rounds = self._trainer.train(order, last_step(estimator), stage, params)
+        seconds = time.perf_counter() - start
+        return Result(order.job, fit_seconds=seconds, rounds=rounds), model, stage
 
     def _fit_params(self, order: Order, estimator: Any) -> dict[str, Any]:
         if order.job.candidate == DUMMY:
@@ -82,8 +84,9 @@ class Evaluator:
 
     def _scored(self, result: Result, estimator: Any, model: Any, stage: Stage) -> Result:
         start, scorers, job = time.perf_counter(), self._problem.scorers, result.job
-        is_subset = self._problem.row_share(job) < 1
-        stunted = is_subset and scoring.predicts_a_constant(model, stage.held["validation"])
+        # On all rows too, or a model that is constant on any rows would seem cured there.
+        rows_grow = self._problem.resource == ROWS and self._problem.has_several_rungs
+        stunted = rows_grow and scoring.predicts_a_constant(model, stage.held["validation"])
         if stage.fitted:
             model = self._assembled(estimator, stage, model)
             stage = self._stages.after(job, estimator, [])
@@ -106,4 +109,5 @@ class Evaluator:
 
 
 def _one_line(kind: type, message: object) -> str:
-    return f"{kind.__name__}: {' '.join(str(message).split())}"[:_LONGEST_MESSAGE]
+    line = f"{kind.__name__}: {' '.join(str(message).split())}"[:_LONGEST_MESSAGE]
+    return line.encode(errors="backslashreplace").decode()  # Parquet refuses lone surrogates.

@@ -60,6 +60,7 @@ class Problem:
     scores_training_rows: bool = False
     # A row subset is scored on the same share of the validation rows, but on no fewer than these.
     least_validation_rows: int = 0
+    has_several_rungs: bool = True
     thins_ensembles: bool = False  # A row subset also gets fewer trees.
     # The parameter, or epochs, along which one fit serves several jobs.
     growth: str | None = None

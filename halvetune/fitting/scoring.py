@@ -1,6 +1,7 @@
 """Scores a fitted model."""
 
 import math
+import warnings
 from typing import Any
 
 import numpy as np
@@ -21,10 +22,23 @@ def needs_whole_model(scorers: dict[str, Any]) -> bool:
     return not all(scorer is own_score or type(scorer) is _Scorer for scorer in scorers.values())
 
 
+def arguments(data: Dataset) -> tuple[Any, ...]:
+    return (data.X,) if data.y is None else (data.X, data.y)
+
+
 def scores(scorers: dict[str, Any], model: Any, data: Dataset) -> tuple[float, ...]:
-    rows = (data.X,) if data.y is None else (data.X, data.y)
     weights = {} if data.weights is None else {"sample_weight": data.weights}
-    return tuple(float(scorer(model, *rows, **weights)) for scorer in scorers.values())
+    found: list[float] = []
+    for name, scorer in scorers.items():
+        try:
+            found.append(float(scorer(model, *arguments(data), **weights)))
+        except Exception as error:
+            if not found:
+                raise
+            # Only the first scorer decides, so no other may cost a candidate its place.
+            warnings.warn(f"the scorer {name} failed: {error}", stacklevel=1)
+            found.append(math.nan)
+    return tuple(found)
 
 
 def require_finite(name: str, score: float) -> None:

@@ -25,7 +25,7 @@ _QUICK_BYTES_PER_SECOND = 100e6
 
 
 class Step(NamedTuple):
-    transformer: Any
+    transformer: Any  # The job's own copy, which is fitted in place.
     fit_params: dict[str, Any]
     key: str  # Equal where this step and all before it are the same.
 
@@ -39,8 +39,8 @@ class Stage:
 
     def copied(self) -> "Stage":
         """Estimators may write into their input, as with `copy_X=False`."""
-        held = {name: _copied(part) for name, part in self.held.items()}
-        return Stage(_copied(self.train), held, self.fitted)
+        held = {name: copied(part) for name, part in self.held.items()}
+        return Stage(copied(self.train), held, self.fitted)
 
 
 class Stages:
@@ -52,7 +52,7 @@ class Stages:
     def steps(self, job: Job, estimator: Any) -> list[Step]:
         if not is_plain_pipeline(estimator):
             preprocessing = self._problem.preprocessing
-            return [Step(preprocessing.transformer, {}, "")] if preprocessing else []
+            return [Step(deepcopy(preprocessing.transformer), {}, "")] if preprocessing else []
         names, forms = [name for name, _ in estimator.steps], self._problem.forms(job)
         return [
             Step(
@@ -85,7 +85,7 @@ class Stages:
     def _cut(self, job: Job, is_kernel: bool) -> Stage:
         problem, data = self._problem, self._problem.data
         if job.fold == REFIT:
-            return Stage(_copied(data), {})
+            return Stage(copied(data), {})
         train, held = self._rows(job)
         if problem.scores_training_rows:
             held["train"] = train
@@ -105,7 +105,8 @@ class Stages:
         if stopping := problem.stopping:
             keys = problem.data.keys().take(train)
             kept, last = hold_out(keys, stopping.fraction, forward=stopping.forward, seed=seed)
-            train, held["stopping"] = train[kept], train[last]
+            if len(last):  # A tiny subset has none to spare, and trains for all its rounds.
+                train, held["stopping"] = train[kept], train[last]
         return train, held
 
     def _is_kernel(self, estimator: Any) -> bool:
@@ -114,7 +115,7 @@ class Stages:
 
 
 def _through(stage: Stage, step: Step, keeps_step: bool) -> Stage:
-    transformer, train, held = deepcopy(step.transformer), stage.train, stage.held
+    transformer, train, held = step.transformer, stage.train, stage.held
     if hasattr(transformer, "fit_resample"):
         train = Dataset(*transformer.fit_resample(train.X, train.y, **step.fit_params))
     elif not is_skipped(transformer):
@@ -127,7 +128,7 @@ def _through(stage: Stage, step: Step, keeps_step: bool) -> Stage:
     return Stage(train, held, (*stage.fitted, transformer) if keeps_step else ())
 
 
-def _copied(data: Dataset) -> Dataset:
+def copied(data: Dataset) -> Dataset:
     return replace(data, X=_copy(data.X), y=_copy(data.y), weights=_copy(data.weights))
 
 

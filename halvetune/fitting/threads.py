@@ -1,11 +1,12 @@
 """Holds a fit to the threads that it was given."""
 
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
-from functools import cache
+from functools import lru_cache
 from typing import Any
 
-from threadpoolctl import ThreadpoolController
+from threadpoolctl import threadpool_limits
 
 from halvetune.fitting.ensembles import FOREST, family_of
 
@@ -14,27 +15,36 @@ _THREAD_PARAMS = ("n_jobs", "num_threads", "num_thread", "nthread", "nthreads", 
 _GREEDY_LIBRARIES = ("lightgbm", "xgboost")
 
 
-@cache
-def _pools() -> Any:
-    return ThreadpoolController()
-
-
 def limit_thread_pools(n_threads: int) -> None:
-    _pools().limit(limits=n_threads)
+    # Finding the pools is slow, and only an import can bring a new one.
+    _limit_pools(n_threads, len(sys.modules))
+
+
+@lru_cache(maxsize=1)
+def _limit_pools(n_threads: int, n_modules: int) -> None:
+    threadpool_limits(n_threads)
+
+
+def set_threads(estimator: Any, n_threads: int) -> list[tuple[Any, str, Any]]:
+    """Gives each setting that it changed: its owner, its name and its old value."""
+    changed = []
+    for owner, name, value in list(_thread_settings(estimator)):
+        # Other estimators would start processes, which outlive the fit.
+        wanted = n_threads if _uses_threads(owner) else 1
+        if value != wanted:
+            owner.set_params(**{name: wanted})
+            changed.append((owner, name, value))
+    return changed
 
 
 @contextmanager
 def threads(estimator: Any, n_threads: int) -> Iterator[None]:
-    """Afterwards, the estimator has the user's own settings again."""
-    settings = list(_thread_settings(estimator))
-    for owner, name, _ in settings:
-        # Other estimators would start processes, which outlive the fit.
-        uses_threads = family_of(owner) is FOREST or _is_greedy(owner)
-        owner.set_params(**{name: n_threads if uses_threads else 1})
+    """Afterwards, the estimator has its own settings again."""
+    changed = set_threads(estimator, n_threads)
     try:
         yield
     finally:
-        for owner, name, value in settings:
+        for owner, name, value in changed:
             owner.set_params(**{name: value})
 
 
@@ -45,13 +55,13 @@ def _thread_settings(value: Any) -> Iterator[tuple[Any, str, Any]]:
     elif hasattr(value, "get_params") and not isinstance(value, type):
         # Attributes mirror the parameters, and are far quicker to list.
         params = getattr(value, "__dict__", {}) | (getattr(value, "kwargs", None) or {})
-        is_free = family_of(value) is FOREST or _is_greedy(value)
         for name, setting in params.items():
-            if name in _THREAD_PARAMS and (is_free or isinstance(setting, int)):
+            if name in _THREAD_PARAMS and (isinstance(setting, int) or _uses_threads(value)):
                 yield value, name, setting
             elif not name.startswith("_") and not name.endswith("_"):
                 yield from _thread_settings(setting)
 
 
-def _is_greedy(estimator: Any) -> bool:
-    return any(each.__module__.startswith(_GREEDY_LIBRARIES) for each in type(estimator).__mro__)
+def _uses_threads(estimator: Any) -> bool:
+    modules = (each.__module__ for each in type(estimator).__mro__)
+    return family_of(estimator) is FOREST or any(m.startswith(_GREEDY_LIBRARIES) for m in modules)

@@ -1,6 +1,7 @@
 """Trains a job's model, going on from an earlier one where that gives the same result."""
 
 from dataclasses import replace
+from numbers import Integral
 from typing import Any
 
 import numpy as np
@@ -12,8 +13,10 @@ from halvetune.fitting.cache import Cache, size_of
 from halvetune.fitting.ensembles import HISTOGRAM, Family, Params, family_of, n_trees
 from halvetune.fitting.labels import CodedLabels, needs_codes
 from halvetune.fitting.problem import EPOCHS, Order, Problem
+from halvetune.fitting.scoring import arguments
 from halvetune.fitting.stages import Stage
 from halvetune.fitting.thinning import thin
+from halvetune.fitting.threads import threads
 
 
 class Trainer:
@@ -43,30 +46,29 @@ class Trainer:
         if problem.resource == EPOCHS and job.candidate >= 0:
             return self._by_epochs(order, model, train, params), None
         if family is None:
-            return _fit(model, train, params), None
+            return _fit(order, model, train, params), None
         if order.rounds:
-            model.set_params(**{family.trees: order.rounds})
-            model.set_params(**({"early_stopping": False} if family is HISTOGRAM else {}))
+            model.set_params(**family.fixed_rounds(model, order.rounds))
         if problem.thins_ensembles and problem.row_share(job) < 1:
             thin(model, family, problem.row_share(job))
-        elif problem.growth and job.fold != REFIT and family.is_nested(model, len(train)):
+        elif problem.growth and job.fold != REFIT and _can_grow(model, family, len(train)):
             return self._grown(order, model, family, train, params), None
         if stopping and problem.stopping and family.stop_early:
-            _fit(model, train, params | family.stop_early(model, stopping, problem.stopping.rounds))
+            params = params | family.stop_early(model, stopping, problem.stopping.rounds)
+            _fit(order, model, train, params)
             rounds = family.rounds_used(model)
             # The other libraries already predict from their best round.
             return family.first_trees(model, rounds) if family is HISTOGRAM else model, rounds
-        return _fit(model, train, params), None
+        return _fit(order, model, train, params), None
 
     def _by_epochs(self, order: Order, model: Any, train: Dataset, params: Params) -> Any:
         key, n_epochs = self._problem.lineage(order.job), order.job.resource
         earlier, n_done = self._cache.pop(key) or (model, 0)
         model, n_done = (earlier, n_done) if n_done <= n_epochs else (model, 0)
-        if is_classifier(model):
-            params = params | {"classes": _classes(self._problem.data.y)}
-        for _ in range(n_done, n_epochs):
-            _fit(model, train, params, "partial_fit")
-            params = {name: value for name, value in params.items() if name != "classes"}
+        for epoch in range(n_done, n_epochs):
+            needs_classes = epoch == 0 and is_classifier(model)
+            classes = {"classes": _classes(self._problem.data.y)} if needs_classes else {}
+            model.partial_fit(*arguments(train), **params | classes)
         self._cache.put(key, (model, n_epochs), size_of(model))
         return model
 
@@ -77,18 +79,24 @@ class Trainer:
         wanted, earlier = n_trees(model, family), self._cache.get(key)
         if earlier is not None and n_trees(earlier, family) >= wanted:
             return family.first_trees(earlier, wanted)
-        if earlier is not None and family.warm_starts:
+        if earlier is not None and (resuming := family.resume(earlier, wanted)) is not None:
             # Out of the cache first: a fit that fails would leave it half grown.
-            self._cache.pop(key)
-            model = earlier.set_params(**{family.trees: wanted, "warm_start": True})
-        _fit(model, train, params)
-        self._cache.put(key, model, size_of(model))
+            model, params = self._cache.pop(key), params | resuming
+        _fit(order, model, train, params)
+        setattr(model, family.trees, wanted)  # LightGBM was told only how many to add.
+        if family.is_gapless(model):
+            self._cache.put(key, model, size_of(model))
         return model
 
 
-def _fit(model: Any, data: Dataset, params: Params, method: str = "fit") -> Any:
-    rows = (data.X,) if data.y is None else (data.X, data.y)
-    getattr(model, method)(*rows, **params)
+def _can_grow(model: Any, family: Family, n_rows: int) -> bool:
+    count = getattr(model, family.trees)  # Any but a count is left for the library to judge.
+    return isinstance(count, Integral) and int(count) > 0 and family.is_nested(model, n_rows)
+
+
+def _fit(order: Order, model: Any, data: Dataset, params: Params) -> Any:
+    with threads(model, order.threads):
+        model.fit(*arguments(data), **params)
     return model
 
 

@@ -7,8 +7,8 @@ from sklearn.pipeline import Pipeline
 from sklearn.utils import get_tags
 
 from halvetune.errors import MistakeCollector, did_you_mean, mistake
-from halvetune.fitting.ensembles import family_of
-from halvetune.fitting.pipelines import is_plain_pipeline, is_skipped, last_step
+from halvetune.fitting.ensembles import LIGHTGBM, family_of, lightgbm_settings, only_adds_trees
+from halvetune.fitting.pipelines import is_plain_pipeline, is_skipped, last_step, last_step_prefix
 from halvetune.fitting.problem import EPOCHS, ROWS
 from halvetune.planning.parameters import Parameter
 from halvetune.planning.scorers import takes_weights
@@ -16,6 +16,7 @@ from halvetune.spec import Spec
 
 # What `fit` alone reads, so that a search by epochs would silently tune nothing.
 _UNUSED_BY_PARTIAL_FIT = ("max_iter", "tol", "n_iter_no_change", "validation_fraction")
+_SET_BY_EARLY_STOPPING = ("callbacks", "eval_set", "eval_X", "eval_y", "X_val", "y_val")
 
 
 def check_abilities(spec: Spec, examples: list[Any], searched: list[str]) -> None:
@@ -25,7 +26,7 @@ def check_abilities(spec: Spec, examples: list[Any], searched: list[str]) -> Non
             with found.check():
                 check(spec, estimator)
     if spec.resource == EPOCHS:
-        prefix = f"{examples[0].steps[-1][0]}__" if is_plain_pipeline(examples[0]) else ""
+        prefix = last_step_prefix(examples[0])
         for name in {prefix + leaf for leaf in _UNUSED_BY_PARTIAL_FIT}.intersection(searched):
             found.add("resource", f"partial_fit ignores {name}; remove it from the search")
     found.raise_if_any()
@@ -75,15 +76,25 @@ def _resource(spec: Spec, estimator: Any) -> None:
 def _early_stopping(spec: Spec, estimator: Any) -> None:
     model = last_step(estimator)
     family = family_of(model)
+    if family is LIGHTGBM:
+        own = lightgbm_settings(model, "early_stopping_round")
+    else:
+        own = {"early_stopping_rounds": getattr(model, "early_stopping_rounds", None)}
+    # Other estimators with such a parameter may cut their own rows to stop on.
+    if family and (name := next(filter(own.get, own), None)):
+        fix = "remove it, and set early_stopping: {rounds: ...} at the top of the spec"
+        raise mistake("estimator", f"{name} needs rows to stop on; {fix}")
     if spec.early_stopping is None:
-        if getattr(model, "early_stopping_rounds", None):
-            fix = "remove it, and set early_stopping: {rounds: ...} at the top of the spec"
-            raise mistake("estimator", f"early_stopping_rounds needs rows to stop on; {fix}")
-    elif family is None or family.stop_early is None:
+        return
+    if family is None or family.stop_early is None:
         problem = f"it is for LightGBM, XGBoost and HistGradientBoosting, not {_name(model)}"
         raise mistake("early_stopping", f"{problem}; remove it")
-    elif getattr(model, "boosting_type", None) == "dart":
-        raise mistake("early_stopping", "dart cannot stop early; remove one of the two")
+    if not only_adds_trees(model):
+        problem = "dart, rf and gblinear cannot go back to their best round"
+        raise mistake("early_stopping", f"{problem}; remove it, or use the default booster")
+    for name in spec.fit_params:
+        if name.removeprefix(last_step_prefix(estimator)) in _SET_BY_EARLY_STOPPING:
+            raise mistake(("fit_params", name), "early_stopping sets it; keep one of the two")
 
 
 def _fit_params(spec: Spec, estimator: Any) -> None:

@@ -20,7 +20,8 @@ def growth_of(spec: Spec, space: Space, examples: list[Any], has_own_scorer: boo
     families = [family_of(last_step(each)) for each in examples]
     names = {last_step_prefix(examples[0]) + family.trees for family in families if family}
     # A user's scorer may read attributes, such as oob_score_, that belong to the larger model.
-    if len(names) != 1 or spec.early_stopping or has_own_scorer:
+    # Fit parameters may hold callbacks that act on the number of rounds.
+    if len(names) != 1 or spec.early_stopping or has_own_scorer or spec.fit_params:
         return None
     (name,) = names
     is_varied = name == spec.resource or (name in space.names and space.size is not None)

@@ -5,7 +5,7 @@ from typing import Any
 import pandas as pd
 
 # Spreadsheets run a cell that begins so, unless it is a plain number.
-_FORMULA = r"^(?![+-]?\.?\d[\d.]*(?:[eE][+-]?\d+)?$)([=+\-@\t\r])"
+_FORMULA = r"^(?![+-]?\.?\d[\d.]*(?:[eE][+-]?\d+)?$)([=+\-@\t\r\n])"
 
 
 def to_csv(frame: pd.DataFrame) -> bytes:
@@ -14,11 +14,13 @@ def to_csv(frame: pd.DataFrame) -> bytes:
     for name in texts:
         safe[name] = _defused(frame[name])
     safe.columns = pd.Index(_defused(pd.Series(frame.columns)))
-    return safe.to_csv(index=False, lineterminator="\n").encode()
+    # Python quotes only the line ends that it writes, and a bare one would begin a new row.
+    return safe.to_csv(index=False, lineterminator="\r\n").encode()
 
 
 def _defused(cells: "pd.Series[Any]") -> "pd.Series[Any]":
     distinct = pd.Series(cells.dropna().unique(), dtype=object)
     escaped = distinct.replace(_FORMULA, r"'\1", regex=True)
     changed = distinct != escaped
-    return cells.replace(dict(zip(distinct[changed], escaped[changed], strict=True)))
+    escapes = dict(zip(distinct[changed], escaped[changed], strict=True))
+    return cells.astype(object).replace(escapes) if escapes else cells

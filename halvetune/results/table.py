@@ -71,14 +71,22 @@ def _ranks(ladder: Ladder, entries: list[Entry], winner: Entry | None) -> dict[E
 
 def _param_columns(forms: list[dict[str, Any]]) -> Iterator[tuple[str, Any]]:
     for name in sorted({name for each in forms for name in each}):
-        kinds = {type(each[name]) for each in forms if name in each}
-        dtype = _TYPED_COLUMNS.get(kinds.pop()) if len(kinds) == 1 else None
-        values = [each.get(name) for each in forms]
-        if dtype is None or (dtype == "Int64" and any(abs(v or 0) >= 2**63 for v in values)):
-            # Text keeps 1, 1.0 and null apart, and gives Parquet the one type that it needs.
-            values = [_as_text(each[name]) if name in each else None for each in forms]
-            dtype = "string"
-        yield f"param_{name}", pd.Series(values, dtype=dtype)
+        dtype = _dtype([each[name] for each in forms if name in each])
+        # Text keeps 1, 1.0 and null apart, and gives Parquet the one type that it needs.
+        cell = (lambda form: form) if dtype else _as_text
+        values = [cell(each[name]) if name in each else None for each in forms]
+        yield f"param_{name}", pd.Series(values, dtype=dtype or "string")
+
+
+def _dtype(values: list[Any]) -> str | None:
+    """One that holds all the values and keeps them apart, if there is one."""
+    kinds = set(map(type, values))
+    whole = {value for value in values if type(value) is int}
+    if any(abs(value) > 2**53 for value in whole):
+        return None
+    if kinds == {int, float} and whole.isdisjoint(v for v in values if type(v) is float):
+        return "float64"
+    return _TYPED_COLUMNS.get(kinds.pop()) if len(kinds) == 1 else None
 
 
 def _as_text(form: Any) -> str:
@@ -89,7 +97,10 @@ def _as_text(form: Any) -> str:
 def _score_columns(
     rows: list[list[Result]], n_folds: int, columns: Columns
 ) -> Iterator[tuple[str, Any]]:
-    names = [(0, "score")] + (list(enumerate(columns.scorers)) if len(columns.scorers) > 1 else [])
+    names = [(0, "score")]
+    if len(columns.scorers) > 1:
+        # Plain "score" is always the first scorer's, whatever a user has called another.
+        names += [(n, f"score_{n}" if s == "score" else s) for n, s in enumerate(columns.scorers)]
     sides = {"test": "scores"} | ({"train": "train_scores"} if columns.has_train_scores else {})
     for place, name in names:
         for side, attribute in sides.items():
