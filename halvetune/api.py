@@ -5,26 +5,41 @@ import time
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from halvetune.running.options import RunOptions, Watcher
+
+if TYPE_CHECKING:
+    from halvetune.spec import LoadedSpec
 
 SpecSource = str | Path | Mapping[str, Any]
 
 
-def plan(spec: SpecSource, *, overrides: Sequence[str] = ()) -> dict[str, Any]:
+def plan(
+    spec: SpecSource,
+    *,
+    overrides: Sequence[str] = (),
+    estimate: bool = False,
+    jobs: int | None = None,
+) -> dict[str, Any]:
     """Check a spec and give what `halvetune plan --json` prints, or raise `HalvetuneError`."""
+    options = RunOptions(
+        time.monotonic(), None, jobs, fresh=False, min_score=None, from_run=None, max_drop=None
+    )
     with collector_paused():
-        from halvetune.spec import load_spec
-
-        loaded = load_spec(spec, overrides)
+        loaded = _load(spec, overrides, for_workers=estimate)
 
         from halvetune.planning.describing import describe
         from halvetune.planning.importing import importable
         from halvetune.planning.plan import make_plan
 
     with importable(loaded.folder):
-        return describe(make_plan(loaded))
+        made = make_plan(loaded)
+        if not estimate:
+            return describe(made)
+        from halvetune.running.estimate import estimate_time
+
+        return describe(made) | estimate_time(made, options)
 
 
 def run(
@@ -54,15 +69,22 @@ def run(
         max_drop=max_drop,
     )
     with collector_paused():
-        from halvetune.spec import import_paths, load_spec
-        from halvetune.workers.launch import warm_up
-
-        loaded = load_spec(spec, overrides)
-        warm_up(import_paths(loaded.spec))
+        loaded = _load(spec, overrides, for_workers=True)
 
         from halvetune.runner import run_spec
 
     return run_spec(loaded, options, watcher or Watcher())
+
+
+def _load(spec: SpecSource, overrides: Sequence[str], *, for_workers: bool) -> "LoadedSpec":
+    from halvetune.spec import import_paths, load_spec
+
+    loaded = load_spec(spec, overrides)
+    if for_workers:
+        from halvetune.workers.launch import warm_up
+
+        warm_up(import_paths(loaded.spec))
+    return loaded
 
 
 @contextmanager

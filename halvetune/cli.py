@@ -1,16 +1,21 @@
 """The commands. Each is thin, and imports what it needs only when it runs."""
 
 import gc
+import shlex
+import sys
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from halvetune import api
+from halvetune.starter import MODELS
 from halvetune.ui.boundary import Output, answering
+from halvetune.ui.wording import printable
 
 app = typer.Typer(
     help="Tune any scikit-learn-compatible model from a YAML spec by successive halving.",
+    epilog="Example: halvetune init churn.csv --target churned && halvetune run tune.yaml",
     no_args_is_help=True,
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
@@ -18,6 +23,7 @@ app = typer.Typer(
 
 SpecFile = Annotated[Path, typer.Argument(metavar="SPEC", help="The YAML spec.")]
 RunDir = Annotated[Path, typer.Argument(metavar="DIR", help="The run's folder.")]
+Table = Annotated[Path, typer.Argument(metavar="DATA", help="A CSV, TSV, Parquet or .xlsx file.")]
 Overrides = Annotated[
     list[str] | None,
     typer.Option("--set", metavar="KEY=VALUE", help="Change a key of the spec; may be repeated."),
@@ -49,11 +55,48 @@ def _options(
     pass
 
 
-@app.command(epilog="Example: halvetune plan tune.yaml --set n_candidates=200")
-def plan(spec: SpecFile, overrides: Overrides = None, as_json: AsJson = False) -> None:
+@app.command(epilog="Example: halvetune init churn.csv --target churned --model forest")
+def init(
+    table: Table,
+    target: Annotated[str, typer.Option(metavar="COL", help="The column to predict.")],
+    model: Annotated[
+        str | None,
+        typer.Option(
+            metavar="NAME",
+            help=f"One of {', '.join(MODELS)}. Default: hgb, or linear for text alone.",
+            autocompletion=lambda: list(MODELS),
+        ),
+    ] = None,
+    task: Annotated[
+        str | None,
+        typer.Option(metavar="NAME", help="classification or regression. Default: by the target."),
+    ] = None,
+    out: Annotated[Path, typer.Option(metavar="FILE", help="The new spec.")] = Path("tune.yaml"),
+    overrides: Overrides = None,
+) -> None:
+    """Look at a table, and write a spec that runs as it is."""
+    with answering() as output:
+        with api.collector_paused():
+            from halvetune.starter.writing import write_spec
+
+        text = write_spec(table, target, out, model, task, overrides or ())
+        print(printable(text), file=output.stream, flush=True)
+        _tell(f"Wrote {out}. Next: halvetune run {shlex.quote(str(out))}")
+
+
+@app.command(epilog="Example: halvetune plan tune.yaml --set n_candidates=200 --estimate")
+def plan(
+    spec: SpecFile,
+    overrides: Overrides = None,
+    as_json: AsJson = False,
+    estimate: Annotated[
+        bool, typer.Option("--estimate", help="Time a few fits, and predict the run's time.")
+    ] = False,
+    jobs: Jobs = None,
+) -> None:
     """Check a spec, and print what running it would do."""
     with answering(as_json) as output:
-        output.plan(api.plan(spec, overrides=overrides or ()))
+        output.plan(api.plan(spec, overrides=overrides or (), estimate=estimate, jobs=jobs))
 
 
 @app.command(epilog="Example: halvetune run tune.yaml --set time_budget=5m --min-score 0.9")
@@ -108,11 +151,52 @@ def show(folder: RunDir, as_json: AsJson = False) -> None:
 @app.command(epilog="Example: halvetune report runs/churn")
 def report(folder: RunDir) -> None:
     """Write a run's report, one HTML file that works offline, and print its path."""
-    with answering(as_json=False):
+    with answering() as output:
         from halvetune.ui.report import write_report
 
-        path = write_report(folder)
-    print(path)
+        print(printable(write_report(folder)), file=output.stream)
+
+
+@app.command(epilog="Example: halvetune predict runs/churn new.csv --out scored.csv --proba")
+def predict(
+    folder: RunDir,
+    table: Table,
+    out: Annotated[Path, typer.Option(metavar="FILE", help="A .csv or .parquet file to write.")],
+    proba: Annotated[bool, typer.Option("--proba", help="Add each class's probability.")] = False,
+    keep: Annotated[
+        list[str] | None,
+        typer.Option(metavar="COL", help="Copy a column to the output; may be repeated."),
+    ] = None,
+    overrides: Annotated[
+        list[str] | None,
+        typer.Option("--set", metavar="KEY=VALUE", help="Change a key under data.read."),
+    ] = None,
+) -> None:
+    """Predict new rows with a run's winner."""
+    with answering() as output:
+        with api.collector_paused():
+            from halvetune.predicting.predictions import write_predictions
+
+        for note in write_predictions(
+            folder, table, out, proba=proba, keep=keep or (), overrides=overrides or ()
+        ):
+            _tell(f"note: {note}")
+        print(printable(out), file=output.stream)
+
+
+@app.command(epilog="Example: halvetune schema > halvetune.schema.json")
+def schema() -> None:
+    """Print the spec's JSON Schema, for completion and hover help in editors."""
+    with answering() as output:
+        from pydantic.json_schema import GenerateJsonSchema
+
+        from halvetune.spec import Spec
+
+        output.json({"$schema": GenerateJsonSchema.schema_dialect, **Spec.model_json_schema()})
+
+
+def _tell(message: str) -> None:
+    print(printable(message), file=sys.stderr)
 
 
 def main() -> None:

@@ -8,10 +8,12 @@ from halvetune.results.folder import RunFolder
 
 Summary = dict[str, Any]
 
+_NEEDED = {"status", "error", "scoring", "best_params_yaml", "best_score", "test_score"}
+
 
 def earlier_run(path: Path) -> Summary:
     summary = RunFolder(path).summary() if path.is_dir() else None
-    if summary is None:
+    if summary is None or not summary.keys() >= _NEEDED:
         raise HalvetuneError(f"--from: {path} is not a run that has ended; name a run's folder")
     if summary["status"] not in ("complete", "budget") or summary["error"]:
         raise HalvetuneError(f"--from: the run in {path} has no winner; finish it, or name another")
@@ -36,7 +38,12 @@ def check_gates(
     if earlier and max_drop is not None:
         before = earlier[name]
         floors[f"the earlier run's {before:.6g} less --max-drop {max_drop}"] = before - max_drop
-    for gate, floor in floors.items():
-        if floor is not None and (score is None or not score >= floor):
-            shown = "missing" if score is None else f"{score:.6g}"
-            raise GateError(f"{name} is {shown}, below {gate}", summary)
+    is_whole = score is not None and summary["best_n_folds"] == summary["n_folds"]
+    failed = [
+        gate
+        for gate, floor in floors.items()
+        if floor is not None and not (is_whole and score >= floor)
+    ]
+    if failed:
+        verdict = f"is {score:.6g}, below" if is_whole else "is incomplete, so it cannot pass"
+        raise GateError(f"{name} {verdict} {' and '.join(failed)}", summary)

@@ -6,6 +6,7 @@ from typing import Any
 
 from rich.console import Console
 from rich.table import Table
+from rich.text import Text
 
 from halvetune.ui import wording
 
@@ -19,7 +20,12 @@ def print_plan(console: Console, plan: dict[str, Any]) -> None:
     for label, lines in _facts(plan):
         for place, line in enumerate(lines):
             facts.add_row("" if place else label, wording.printable(line))
-    console.print(facts, "", _rungs(plan), "", _work(plan))
+    parts: list[Table | str] = [facts, "", _rungs(plan), "", *_work(plan)]
+    for part in parts:
+        for segments in console.render_lines(part, pad=False) or [[]]:
+            text = Text.assemble(*((each.text, each.style or "") for each in segments))
+            text.rstrip()  # Tables pad their last column.
+            console.print(text, soft_wrap=True)
 
 
 def _facts(plan: dict[str, Any]) -> Iterator[tuple[str, list[str]]]:
@@ -34,6 +40,9 @@ def _facts(plan: dict[str, Any]) -> Iterator[tuple[str, list[str]]]:
     yield "folds", [f"{folds['n_folds']} by {folds['splitter']}{', shuffled' * folds['shuffled']}"]
     factor = "" if plan["method"] == "full" else f", factor {plan['factor']:g}"
     yield "method", [plan["method"] + factor]
+    if plan["n_probed"]:
+        probed = wording.counted(plan["n_probed"], "candidate")
+        yield "", [f"{probed} first check whether the folds agree; if not, cuts use more folds"]
 
 
 def _data(data: dict[str, Any]) -> list[str]:
@@ -70,12 +79,22 @@ def _rungs(plan: dict[str, Any]) -> Table:
     return table
 
 
-def _work(plan: dict[str, Any]) -> str:
+def _work(plan: dict[str, Any]) -> Iterator[str]:
     text = f"{'About ' * plan['expected']}{wording.counted(plan['n_fits'], 'fit')}"
     if plan["share_of_full_search"] < 1:
         text += f", {plan['share_of_full_search']:.1%} of the work of a full search"
     if plan["open_ended"]:
         text += f"; more candidates are drawn until {wording.duration(plan['time_budget'])} are up"
+    yield f"{text}."
     if "estimated_seconds" in plan:
-        text += f". Estimated time: {wording.duration(plan['estimated_seconds'])}"
-    return f"{text}."
+        yield f"Estimated time: {_estimate(plan)}."
+
+
+def _estimate(plan: dict[str, Any]) -> str:
+    if plan["estimated_seconds"] is None:
+        return f"unknown, as every timed fit failed ({wording.printable(plan['estimate_error'])})"
+    time = wording.duration(plan["estimated_seconds"])
+    if plan["estimated_from"] == "budget":
+        return f"{time}, the time budget"
+    time += f" with {wording.counted(plan['estimated_jobs'], 'job')}"
+    return time if plan["estimated_from"] == "fits" else f"{time} or far more; no fit ended in time"

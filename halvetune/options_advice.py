@@ -1,0 +1,32 @@
+"""Errors give their fix as a line of a spec; `init` and `predict` take it as an option."""
+
+import json
+import re
+import shlex
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from halvetune.errors import HalvetuneError, Mistakes
+from halvetune.spec import parse_value
+
+_SPEC_LINE = re.compile(r"`(data\.\w+): ([^`]+)`")
+
+
+@contextmanager
+def advising_set() -> Iterator[None]:
+    try:
+        yield
+    except HalvetuneError as error:
+        lines = [m.message for m in error.mistakes] if isinstance(error, Mistakes) else [str(error)]
+        raise HalvetuneError(_SPEC_LINE.sub(_as_options, "\n".join(lines))) from error
+
+
+def _as_options(line: re.Match[str]) -> str:
+    key = line[1]
+    try:
+        value = parse_value(line[2])
+    except HalvetuneError:  # A sketch such as [...], or a name with a backquote in it.
+        return line[0]
+    parts = {f"{key}.{k}": v for k, v in value.items()} if isinstance(value, dict) else {key: value}
+    settings = (f"{name}={json.dumps(each, ensure_ascii=False)}" for name, each in parts.items())
+    return "`" + " ".join(f"--set {shlex.quote(each)}" for each in settings) + "`"

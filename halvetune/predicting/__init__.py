@@ -1,0 +1,1 @@
+"""`predict`: a run's winner on new rows."""

@@ -1,0 +1,141 @@
+import shlex
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import halvetune
+from halvetune import HalvetuneError
+from halvetune.predicting.predictions import write_predictions
+from halvetune.spec import load_spec, parse_value
+from halvetune.starter import MODELS
+from halvetune.starter.draft import inline
+from halvetune.starter.writing import write_spec
+
+N_ROWS = 120
+
+
+@pytest.fixture
+def table():
+    rng = np.random.default_rng(0)
+    x = rng.normal(size=N_ROWS)
+    return pd.DataFrame(
+        {
+            "id": range(N_ROWS),
+            "x": np.where(np.arange(N_ROWS) % 30, 1000 * x, np.nan),
+            "colour": rng.choice(["red", "blue", None], N_ROWS),
+            "is_new": rng.choice([True, False, None], N_ROWS),
+            "day": pd.date_range("2024-01-01", periods=N_ROWS).strftime("%Y-%m-%d"),
+            "patient_id": rng.integers(0, 15, N_ROWS),
+            "remark": [None]
+            + [f"it went very {'well' if v > 0 else 'badly'} on {v}" for v in x[1:]],
+            "y": np.where(x > 0, "yes", "no"),
+        }
+    )
+
+
+@pytest.fixture
+def init(tmp_path):
+    def write(frame, *overrides, model=None, task=None, target="y"):
+        frame.to_csv(tmp_path / "data.csv", index=False)
+        write_spec(tmp_path / "data.csv", target, tmp_path / "tune.yaml", model, task, overrides)
+        return tmp_path / "tune.yaml"
+
+    return write
+
+
+def run_small(spec):
+    overrides = ["n_candidates=1", "cv=2", "baseline=false", "error_score=raise"]
+    return halvetune.run(spec, out=spec.with_name("run"), jobs=2, overrides=overrides)
+
+
+@pytest.mark.parametrize("task", ["classification", "regression"])
+@pytest.mark.parametrize("model", MODELS)
+def test_each_model_runs_and_predicts_on_an_untidy_table(init, table, model, task, tmp_path):
+    if task == "regression":
+        table["y"] = 5000 + table["x"].fillna(0)
+    spec = init(table, model=model)
+    summary = run_small(spec)
+    assert summary["test_score"] > (0.7 if task == "classification" else -table["y"].std())
+    write_predictions(tmp_path / "run", tmp_path / "data.csv", tmp_path / "out.csv")
+    assert len(pd.read_csv(tmp_path / "out.csv")) == N_ROWS
+
+
+def test_it_drops_and_points_out_columns(init, table):
+    path = init(table)
+    spec, text = load_spec(path).spec, path.read_text()
+    assert (spec.data.drop, spec.data.test, spec.baseline) == (["id", "remark"], 0.2, True)
+    assert "  # time: day\n" in text and "  # groups: patient_id\n" in text
+    path.write_text(text.replace("# time:", "time:"))
+    assert halvetune.plan(path)["data"]["time"] == "day"
+
+
+@pytest.mark.parametrize("model", [None, "hgb"])
+def test_text_alone_is_vectorized(init, table, model):
+    assert run_small(init(table[["id", "remark", "y"]], model=model))["test_score"] > 0.9
+
+
+@pytest.mark.parametrize(
+    ("y", "task", "scoring", "positive"),
+    [
+        (["fraud"] * 11 + ["ok"] * 109, None, "average_precision", "fraud"),
+        ([0] * 11 + [1] * 109, None, "average_precision", 0),
+        ([1, 2, 3] * 40, None, "neg_log_loss", None),
+        ([1, 2, 3] * 40, "regression", "neg_root_mean_squared_error", None),
+        (list(range(20)) * 6, None, "neg_root_mean_squared_error", None),
+        ([None, 0, 1] * 40, None, "roc_auc", None),
+    ],
+)
+def test_the_scorer_fits_the_target(init, table, y, task, scoring, positive):
+    spec = load_spec(init(table.assign(y=y), task=task)).spec
+    assert (spec.scoring, spec.data.positive) == (scoring, positive)
+
+
+@pytest.mark.parametrize(
+    "text", ["null", "1e3", "a: b", "x\ny: 1", "# c", "\x1b[0m", "é\u2028", '"', "<<", "no", "a,b"]
+)
+def test_text_stays_text_on_one_line(text):
+    assert parse_value(f"[{inline(text)}]") == [text]
+    assert inline(text).isprintable()
+
+
+def test_awkward_names_reach_the_spec(init, table):
+    names = {"y": "null: #y", "colour": "[a], b", "remark": "1e3"}
+    plan = halvetune.plan(init(table.rename(columns=names), model="linear", target="null: #y"))
+    assert {"[a], b", "1e3"} < set(plan["data"]["features"])
+
+
+def test_the_advice_for_an_ambiguous_file_can_be_pasted(init, table, tmp_path):
+    table["day"] = [f"0{1 + n % 9}/0{1 + n % 7}/2024" for n in range(N_ROWS)]
+    with pytest.raises(HalvetuneError) as caught:
+        init(table)
+    assert not (tmp_path / "tune.yaml").exists()
+    option, setting = shlex.split(str(caught.value).split("`")[1])
+    assert option == "--set"
+    data = load_spec(init(table, setting, "data.drop=[x]", "data.test=0.3")).spec.data
+    assert (data.read.dayfirst, data.drop, data.test) == (True, ["x", "id", "remark"], 0.3)
+
+
+def test_the_path_is_relative_to_the_spec_and_nothing_is_overwritten(table, tmp_path):
+    table.to_parquet(tmp_path / "data.parquet")
+    out = tmp_path / "specs" / "a.yaml"
+    out.parent.mkdir()
+    text = write_spec(tmp_path / "data.parquet", "y", out, "linear", None, ())
+    assert load_spec(out).spec.data.path == "../data.parquet"
+    assert run_small(out)["status"] == "complete"
+    with pytest.raises(HalvetuneError, match="exists"):
+        write_spec(tmp_path / "data.parquet", "y", out, None, None, ())
+    assert out.read_text() == text
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"target": "color"}, "did you mean 'colour'"),
+        ({"model": "xgbost"}, "did you mean 'xgboost'"),
+        ({"task": "regression"}, "predicts numbers"),
+    ],
+)
+def test_mistakes_are_named(init, table, options, message):
+    with pytest.raises(HalvetuneError, match=message):
+        init(table, **options)
