@@ -1,7 +1,7 @@
 """Runs each tool as its users do, as a whole process, and times it."""
 
 import json
-import os
+import shutil
 import subprocess
 import sys
 import tempfile
@@ -33,7 +33,7 @@ def peer(script, *arguments):
 def spec_file(spec):
     """In a folder of its own, with the benchmark's made-up estimators beside it."""
     with tempfile.TemporaryDirectory() as folder:
-        os.symlink(Path(__file__).with_name("toys.py"), Path(folder, "toys.py"))
+        shutil.copy(Path(__file__).with_name("toys.py"), folder)
         path = Path(folder, "spec.yaml")
         path.write_text(yaml.safe_dump(json.loads(json.dumps(spec)), sort_keys=False))
         yield path

@@ -4,7 +4,7 @@ import pytest
 
 import halvetune
 
-CONFIGS = sorted((Path(__file__).parents[1] / "configs").glob("*.yaml"))
+CONFIGS = sorted((Path(__file__).parents[1] / "configs").rglob("*.yaml"))
 SCALED_DOWN = {
     "demo": ["data.params.n_samples=300", "n_candidates=2", "cv=2"],
     "forest_trees": ["data.params.n_samples=100", "cv=2"],

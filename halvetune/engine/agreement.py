@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 Scores = NDArray[np.float64]
 
-_LEAST_CORRELATION = 0.9
+_LEAST_CORRELATION = 0.8
 _FEWEST_TO_COMPARE = 4
 
 

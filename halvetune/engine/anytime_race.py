@@ -4,7 +4,7 @@ import heapq
 import math
 from bisect import bisect_right, insort
 from collections import deque
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from random import Random
 
 from halvetune.engine.jobs import Job
@@ -40,6 +40,8 @@ class AnytimeRace(Race):
     def _open(self) -> Task:
         yield from self.probe()
         self._is_open = True
+        for candidate in self.probed:
+            self._start(candidate, 0)
         if self.field.protected is not None:
             self._start(self.field.protected, self.ladder.top)
 
@@ -47,24 +49,32 @@ class AnytimeRace(Race):
         return not self._unstarted
 
     def recall(self, job: Job) -> None:
+        """Its decisions read the clock, so it takes up where things stood, not how they came."""
         rung = next((n for n, r in enumerate(self.rungs) if r.n_resources == job.resource), None)
         if rung is not None and job.candidate >= 0:
             self._recalled[Entry(job.candidate, rung)] = None
 
     def start_more(self) -> bool:
-        if not self._is_open:
-            return False
-        if self._recalled:
-            for entry in self._recalled:
-                self._start(*entry)
-            self._recalled.clear()
-            return True
-        return self._start_promotion() or self._start_guided() or self._start_unstarted()
+        starters = (self._start_promotion, self._start_guided, self._start_unstarted)
+        return self._is_open and any(start() for start in starters)
 
-    def closing_entry(self) -> Entry | None:
-        ahead = [each for each in self._challengers if self._gap(each) < 0]
-        best = min(ahead, key=self._gap, default=self._incumbent)
-        return super().closing_entry() if best is None else Entry(best, self.ladder.top)
+    def closing_entries(self) -> Iterator[Entry]:
+        if self._incumbent is None:
+            yield from super().closing_entries()
+            return
+        ahead = sorted((each for each in self._challengers if self._gap(each) < 0), key=self._gap)
+        yield from (Entry(each, self.ladder.top) for each in (*ahead, self._incumbent))
+
+    def after_recall(self) -> None:
+        if not self._is_open:
+            return
+        top = self.ladder.top
+        for candidate, rung in self._recalled:
+            self._start(candidate, rung)
+            if rung == self._full and self.ladder.is_whole(Entry(candidate, top)):
+                self.ladder.enter([candidate], top, self.ladder.all_folds)
+                self._crown(candidate)
+        self._recalled.clear()
 
     def _start_promotion(self) -> bool:
         for rung in reversed(range(self.ladder.top)):
@@ -126,6 +136,8 @@ class AnytimeRace(Race):
     def _challenge(self, candidate: int) -> Task:
         """Fold after fold, for as long as it might beat the incumbent."""
         order, top = self.trust.order, self.ladder.top
+        if candidate in self.ladder.entries[top]:
+            return
         self._challengers.append(candidate)
         for n_seen in range(self.trust.n_folds + 1, len(order)):
             if self._incumbent is None or not self.trust.folds_agree:

@@ -24,7 +24,7 @@ class Result:
     fit_seconds: float = 0.0
     score_seconds: float = 0.0
     error: str | None = None
-    stunted: bool = False  # It raised or predicted a constant on a subset; more rows may cure it.
+    stunted: bool = False  # It predicted a constant, or raised on a subset: more may cure it.
     rounds: int | None = None  # Where early stopping ended the fit.
     warnings: tuple[str, ...] = ()
 

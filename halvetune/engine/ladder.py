@@ -76,13 +76,6 @@ class Ladder:
         """Whether it has a score on every fold."""
         return not np.isnan(self.fold_scores(*entry, self.all_folds)).any()
 
-    def leader(self) -> Entry | None:
-        """The best on the highest rung that has a score."""
-        for rung in reversed(range(len(self.entries))):
-            if ranked := self.ranked(rung):
-                return Entry(ranked[0], rung)
-        return None
-
     def _standing(self, candidate: int, rung: int) -> tuple[float, ...]:
         scores = (self.score(candidate, below) for below in range(rung, -1, -1))
         losses = (math.inf if math.isnan(score) else -score for score in scores)

@@ -2,11 +2,14 @@
 
 from abc import ABC, abstractmethod
 from collections import deque
-from collections.abc import Callable, Generator, Mapping, Sequence, Set
+from collections.abc import Callable, Generator, Iterator, Mapping, Sequence, Set
 from dataclasses import dataclass
+from itertools import islice
 
 from halvetune.engine.jobs import Job
 from halvetune.engine.ladder import Entry, Ladder
+
+_N_FALLBACKS = 3
 
 # A task yields the jobs that it needs, and goes on when all of them have results.
 Task = Generator[list[Job], None, None]
@@ -47,6 +50,9 @@ class Policy(ABC):
     def recall(self, job: Job) -> None:  # noqa: B027
         """`job` is about to be replayed: start the task that once asked for it."""
 
+    def after_recall(self) -> None:  # noqa: B027
+        """All earlier results have been replayed."""
+
     def likely_jobs(self) -> list[Job]:
         """Jobs that will probably be asked for, to fill workers that would otherwise wait."""
         return []
@@ -55,10 +61,13 @@ class Policy(ABC):
         """The winner, if only a failure can still change it."""
         return None
 
-    def closing_entry(self) -> Entry | None:
-        """Whom to score on all folds, and on which rung, if the search must end now."""
-        begun = (c for c in self.ladder.entries[0] if self.ladder.is_promising(c, 0))
-        return self.ladder.leader() or next((Entry(candidate, 0) for candidate in begun), None)
+    def closing_entries(self) -> Iterator[Entry]:
+        """Whom to score on all folds, and on which rung, if the search must end now; best first."""
+        ladder = self.ladder
+        for rung in reversed(range(len(self.rungs))):
+            yield from (Entry(each, rung) for each in ladder.ranked(rung)[:_N_FALLBACKS])
+        begun = (Entry(each, 0) for each in ladder.entries[0] if ladder.is_promising(each, 0))
+        yield from islice(begun, 1)
 
     def retrial(self, candidate: int, rung: int) -> int | None:
         """The fold to try on more rows, if the candidate may have been held back by too few."""

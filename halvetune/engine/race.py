@@ -1,6 +1,6 @@
 """Halving that grows rows first, and spends folds only where they can change the winner."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from random import Random
 
 import numpy as np
@@ -13,8 +13,8 @@ from halvetune.engine.policy import Field, Task
 
 _N_PROBED = 8
 # In units of the first rung's distance from its median to its best.
-_NEGLIGIBLE_GAIN = 0.005
-_NOISE_BEFORE_A_SECOND_FOLD = 0.1
+_NEGLIGIBLE_GAIN = 0.002
+_NOISE_BEFORE_A_SECOND_FOLD = 0.15
 
 
 class Race(Halving):
@@ -24,6 +24,8 @@ class Race(Halving):
         is_sure = ladder.schedule.shuffled_folds or n_folds == len(ladder.all_folds)
         self.trust = Trust(ladder.all_folds, n_folds, folds_agree=True)
         self.needs_probe = not is_sure
+        planned = field.candidates[: self.rungs[0].n_candidates]
+        self.probed = [] if is_sure else Random(0).sample(planned, min(_N_PROBED, len(planned)))
         self._finalists: list[int] = []
 
     def conclude(self) -> Task:
@@ -33,10 +35,9 @@ class Race(Halving):
     def probe(self) -> Task:
         """Folds that are no random samples must show that few of them can speak for all."""
         if self.needs_probe:
-            candidates, folds = self.field.candidates, self.ladder.all_folds
-            probed = Random(0).sample(candidates, min(_N_PROBED, len(candidates)))
-            yield [job for candidate in probed for job in self.ladder.jobs(candidate, 0, folds)]
-            self.trust = trust_from(self.scores(probed, 0, folds), self.rungs[0].n_folds)
+            folds = self.ladder.all_folds
+            yield [job for each in self.probed for job in self.ladder.jobs(each, 0, folds)]
+            self.trust = trust_from(self.scores(self.probed, 0, folds), self.rungs[0].n_folds)
             self.needs_probe = False
 
     def folds(self, rung: int) -> Sequence[int]:
@@ -90,7 +91,9 @@ class Race(Halving):
     def _noise(self, n_folds: int) -> float | None:
         """From every finalist that has been scored on the first `n_folds`."""
         top = self.ladder.top
-        entered = [each for each, folds in self.ladder.entries[top].items() if len(folds) >= n_folds]
+        entered = [
+            each for each, folds in self.ladder.entries[top].items() if len(folds) >= n_folds
+        ]
         scores = self.scores(entered, top, self.trust.order[:n_folds]).reshape(-1, n_folds)
         scores = scores[np.isfinite(scores).all(axis=1)]
         return fold_noise(scores) if len(scores) > 1 else None
@@ -117,6 +120,9 @@ class Race(Halving):
         leaders = is_late and (self._finalists or self.ladder.ranked(self.ladder.top - 1))
         return self.ladder.jobs(leaders[0], self.ladder.top, self.trust.order) if leaders else []
 
-    def closing_entry(self) -> Entry | None:
-        entry = super().closing_entry()
-        return entry and Entry(entry.candidate, self.ladder.top)
+    def closing_entries(self) -> Iterator[Entry]:
+        yield from (Entry(entry.candidate, self.ladder.top) for entry in super().closing_entries())
+        if self.needs_probe:  # Nobody has entered a rung yet.
+            scores = self.scores(self.probed, 0, [0])[:, 0]
+            for place in np.argsort(-scores)[: np.isfinite(scores).sum()]:
+                yield Entry(self.probed[place], self.ladder.top)

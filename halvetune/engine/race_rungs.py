@@ -16,7 +16,8 @@ _TINY_SHARE, _FEWEST_ROWS_IN_A_TINY_SHARE = 30, 2000
 _ROWS_TO_CUT = 500
 _RARE_ROWS_TO_CUT = 150
 _FEWEST_FINALISTS = 3
-_FINALISTS_BY_ROOT = 0.42
+# Below 1, the first cut is the deepest: small subsets tell poor from good, not good from best.
+_EARLY_CUTS = 0.75
 _HANDFUL = 4
 
 
@@ -31,17 +32,13 @@ class Evidence:
 
     @property
     def n_folds_to_cut(self) -> int:
-        n_rows = max(_ROWS_TO_CUT, _RARE_ROWS_TO_CUT / self.rare_share * self._is_skewed)
+        n_rows = max(_ROWS_TO_CUT, _RARE_ROWS_TO_CUT / self.rare_share)
         n_folds = max(1 + self.folds_differ, math.ceil(n_rows / self.n_validation_rows))
         return min(n_folds, self.n_folds)
 
     def fewest_rows(self, n_rows: int) -> int:
         fair_table = min(n_rows // _TINY_SHARE, _FEWEST_ROWS_IN_A_TINY_SHARE)
         return max(_FEWEST_ROWS, math.ceil(_FEWEST_RARE_ROWS / self.rare_share), fair_table)
-
-    @property
-    def _is_skewed(self) -> bool:
-        return self.rare_share < 1
 
 
 def race_rungs(
@@ -50,18 +47,17 @@ def race_rungs(
     n_folds, n_to_cut = evidence.n_folds, evidence.n_folds_to_cut
     if n_candidates <= _HANDFUL:
         return (Rung(n_candidates, largest, n_folds),)
-    n_finalists = max(_FEWEST_FINALISTS, round(_FINALISTS_BY_ROOT * math.sqrt(n_candidates)))
+    n_finalists = max(_FEWEST_FINALISTS, math.ceil(math.cbrt(n_candidates)))
     n_cuts = math.ceil(math.log(n_candidates / n_finalists, factor))
     falling = takewhile(lambda r: r >= smallest, (largest // factor**k for k in count(1)))
     resources = sorted({r for r, _ in zip(falling, range(n_cuts), strict=False)})
+    progress = [(place / len(resources)) ** _EARLY_CUTS for place in range(len(resources))]
     rungs = [
-        Rung(
-            round(n_candidates * (n_finalists / n_candidates) ** (k / len(resources))), r, n_to_cut
-        )
-        for k, r in enumerate(resources)
+        Rung(round(n_candidates * (n_finalists / n_candidates) ** share), resource, n_to_cut)
+        for share, resource in zip(progress, resources, strict=True)
     ]
     n_at_largest = n_finalists if rungs else n_candidates
     if n_to_cut == n_folds:
         return (*rungs, Rung(n_at_largest, largest, n_folds))
-    n_on_all_folds = math.ceil(n_finalists / 2) if rungs else n_finalists
+    n_on_all_folds = max(2, n_finalists // 2) if rungs else n_finalists
     return (*rungs, Rung(n_at_largest, largest, n_to_cut), Rung(n_on_all_folds, largest, n_folds))

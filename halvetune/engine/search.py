@@ -62,13 +62,10 @@ class Search:
 
     @cached_property
     def _winner(self) -> Entry | None:
-        leader = self.ladder.leader()
-        if self._closing and (ranked := self.ladder.ranked(self._closing.rung)):
-            leader = Entry(ranked[0], self._closing.rung)
-        if leader is None or not self.ladder.is_whole(leader):
-            return None
-        # Whoever fails on more resources is no winner for having done well on fewer.
-        return leader if self.cut_short or leader.rung == self.ladder.top else None
+        # Whoever fails on this rung is no winner for having done well on a lower one.
+        rung = self._closing.rung if self._closing else self.ladder.top
+        entries = (Entry(candidate, rung) for candidate in self.ladder.ranked(rung))
+        return next(filter(self.ladder.is_whole, entries), None)
 
     def take(self, worker: int) -> Job | None:
         """The next job for an idle worker."""
@@ -98,17 +95,22 @@ class Search:
             self.policy.recall(result.job)
             self._run_new_tasks()
             self._settle(result)
+        self.policy.after_recall()
+        self._run_new_tasks()
         self._advance()
 
-    def wind_down(self) -> None:
-        """Drop all work but that which gives the leader a score on all folds."""
-        self._closing = self.policy.closing_entry()
+    def leader(self) -> Entry | None:
+        return self.winner() or self._closing or next(self.policy.closing_entries(), None)
+
+    def wind_down(self, closing: Entry | None) -> None:
+        """Drop all work but that which gives `closing` a score on all folds."""
+        self._closing = closing
         self.cut_short = self._concluding = True
         self._waiting.clear()
         self._backlog = Backlog(self._placement)
         self.policy.new_tasks.clear()
-        if self._closing:
-            candidate, rung = self._closing
+        if closing:
+            candidate, rung = closing
             self._need(self.ladder.enter([candidate], rung, self.ladder.all_folds))
 
     def abandon(self) -> list[Job]:

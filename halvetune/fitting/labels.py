@@ -7,8 +7,11 @@ from sklearn.base import BaseEstimator, ClassifierMixin, clone
 
 
 def needs_codes(model: Any, y: Any, positive: Any) -> bool:
-    is_xgboost = any(each.__name__ == "XGBClassifier" for each in type(model).__mro__)
-    if not is_xgboost or np.ndim(y) != 1:
+    names = {each.__name__ for each in type(model).__mro__}
+    if "LGBMClassifier" in names and getattr(model, "scale_pos_weight", 1) != 1:
+        # It takes any labels, but weighs whichever sorts last.
+        return positive is not None and bool(np.unique(y).tolist()[0] == positive)
+    if "XGBClassifier" not in names or np.ndim(y) != 1:
         return False
     labels = labels_by_code(y, positive)
     return bool(labels.dtype.kind == "b" or labels.tolist() != list(range(len(labels))))

@@ -87,7 +87,10 @@ class Problem:
         params = dict(self.preprocessing.estimator_params) if self.preprocessing else {}
         if job.candidate != UNTUNED:
             params |= self.candidates.params(job.candidate) | self._resource_param(job)
-        return estimator.set_params(**params)
+        estimator.set_params(**params)
+        if self.preprocessing:
+            estimator.set_params(**self.preprocessing.params_for(estimator))
+        return estimator
 
     def lineage(self, job: Job) -> tuple[str, float, int]:
         """Equal for jobs whose models differ only in how far they have grown."""

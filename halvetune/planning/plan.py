@@ -10,13 +10,13 @@ from sklearn.pipeline import Pipeline
 
 from halvetune.data.dataset import Dataset
 from halvetune.data.folds import Fold, cut_folds, default_splitter, is_forward
-from halvetune.data.preprocess import Preprocessing, plan_preprocessing
+from halvetune.data.preprocess import Preprocessing, plan_preprocessing, require_usable
 from halvetune.data.targets import positive_label, require_rows_of_each_class, with_checked_target
 from halvetune.engine.jobs import DUMMY, UNTUNED
 from halvetune.engine.policy import Field
 from halvetune.engine.schedule import Schedule
 from halvetune.engine.search import Search
-from halvetune.errors import MistakeCollector
+from halvetune.errors import MistakeCollector, mistake
 from halvetune.fitting.pipelines import last_step
 from halvetune.fitting.problem import Problem, Stopping
 from halvetune.fitting.scoring import needs_whole_model
@@ -27,7 +27,7 @@ from halvetune.planning.inputs import Inputs
 from halvetune.planning.objects import build, seed_unseeded
 from halvetune.planning.placement import growth_of, placement_for
 from halvetune.planning.scheduling import Scheduling
-from halvetune.planning.scorers import build_scorers, suit_scorers
+from halvetune.planning.scorers import build_scorers, check_classes, suit_scorers
 from halvetune.planning.space import Space
 from halvetune.spec import LoadedSpec, Spec
 
@@ -92,8 +92,11 @@ def _plan(loaded: LoadedSpec, spec: Spec, earlier_winner: dict[str, Any] | None)
         suit_scorers(scorers, data, examples, positive)
     with found.check():
         preprocessing = _preprocessing(spec, data, estimator)
+        if preprocessing is None:
+            require_usable(data.X, examples)
     with found.check():
         splitter, folds = _folds(spec, data, splitter)
+        inputs.notes += check_classes(scorers, data, folds, test)
         scheduling = Scheduling(spec, data, splitter, folds, examples[0])
         candidates = scheduling.candidates(space)
         if earlier_winner is not None:
@@ -119,6 +122,7 @@ def _plan(loaded: LoadedSpec, spec: Spec, earlier_winner: dict[str, Any] | None)
         scores_training_rows=spec.return_train_score,
         least_validation_rows=scheduling.least_validation_rows,
         thins_ensembles=spec.method == "race",
+        has_several_rungs=len(schedule.rungs) > 1,
         growth=growth_of(spec, space, examples, needs_whole_model(scorers)),
     )
     protected = None if earlier_winner is None else len(candidates) - 1
@@ -128,7 +132,12 @@ def _plan(loaded: LoadedSpec, spec: Spec, earlier_winner: dict[str, Any] | None)
 def _examples(space: Space) -> list[Any]:
     """A few candidates' estimators: the search may swap steps, or switch methods on and off."""
     drawn = draw(space, "sobol", _N_EXAMPLES, space.seed)
-    return [deepcopy(space.estimator).set_params(**drawn.params(n)) for n in range(len(drawn))]
+    try:
+        copies = [deepcopy(space.estimator) for _ in range(len(drawn))]
+    except TypeError as error:
+        fix = "create locks, files and connections in fit"
+        raise mistake("estimator", f"it cannot be copied: {error}; {fix}") from error
+    return [copy.set_params(**drawn.params(n)) for n, copy in enumerate(copies)]
 
 
 def _preprocessing(spec: Spec, data: Dataset, estimator: Any) -> Preprocessing | None:

@@ -3,24 +3,30 @@
 import math
 import time
 
+from halvetune.engine.jobs import REFIT, Job, Result
+from halvetune.engine.ladder import Entry, Ladder
 from halvetune.engine.search import Search
 from halvetune.planning.plan import Plan
 from halvetune.running.pace import Pace
 
-_SAFETY = 1.1
 _SECONDS_TO_WRITE = 0.1
 _SECONDS_TO_WRITE_A_FIT = 3e-5
-# The budget may be overrun by a tenth or a second; some of that is needed to stop and write.
+# A run may end a tenth or a second late. Each pair is a share of the budget and its least seconds.
 _GRACE = (0.08, 0.8)
+_WORTH_GOING_ON = (0.08, 0.3)
+# Estimates from small fits are rough, so one that says "too late already" is not believed at once.
+_SHARE_BEFORE_DESPAIR = 0.3
 
 
 class Budget:
     def __init__(self, plan: Plan, started: float, pace: Pace) -> None:
-        seconds = plan.spec.time_budget or math.inf
         self._plan = plan
         self._pace = pace
-        self._end = started + seconds
-        self._grace = max(_GRACE[0] * seconds, _GRACE[1])
+        self._seconds = plan.spec.time_budget or math.inf
+        self._end = started + self._seconds
+        self._seconds_to_search = self.seconds_left
+        self._refitted: set[Job] = set()
+        self._refit_correction = 1.0
 
     @property
     def seconds_left(self) -> float:
@@ -28,26 +34,46 @@ class Budget:
 
     @property
     def is_overrun(self) -> bool:
-        return self.seconds_left < -self._grace
+        return self.seconds_left < -self._margin(_GRACE)
 
-    def is_time_to_close(self, search: Search, n_workers: int) -> bool:
-        if self._end == math.inf:
-            return False
-        writing = _SECONDS_TO_WRITE + _SECONDS_TO_WRITE_A_FIT * len(search.ladder.results)
-        return self.seconds_left < _SAFETY * self._seconds_to_close(search, n_workers) + writing
+    @property
+    def has_time_to_spare(self) -> bool:
+        return self.seconds_left > self._margin(_WORTH_GOING_ON)
 
-    def _seconds_to_close(self, search: Search, n_workers: int) -> float:
-        entry = search.policy.closing_entry()
-        if entry is None:
-            return 0.0
-        ladder, problem, spec = search.ladder, self._plan.problem, self._plan.spec
+    def closing(
+        self, search: Search, n_workers: int, *, spare: bool = False
+    ) -> tuple[Entry | None, bool]:
+        """The best entry that there is still time to finish, and whether that has to start now."""
+        left = self.seconds_left - spare * self._margin(_WORTH_GOING_ON)
+        left -= _SECONDS_TO_WRITE + _SECONDS_TO_WRITE_A_FIT * len(search.ladder.results)
+        costs = {}
+        for entry in search.policy.closing_entries():
+            costs[entry] = self._seconds_to_close(search.ladder, entry, max(1, n_workers))
+            if costs[entry] < left + self._margin(_GRACE) / 2:
+                return entry, costs[entry] >= left
+        is_late = left < (1 - _SHARE_BEFORE_DESPAIR) * self._seconds_to_search
+        return min(costs, key=costs.__getitem__, default=None), is_late if costs else left <= 0
+
+    def record_refit(self, result: Result) -> None:
+        if expected := self._seconds_to_refit(result.job):
+            self._refit_correction *= result.seconds / expected
+        self._refitted.add(result.job)
+
+    def _seconds_to_close(self, ladder: Ladder, entry: Entry, n_workers: int) -> float:
         jobs = ladder.jobs(*entry, ladder.all_folds)
         one_fit = self._pace.seconds(jobs[0].candidate, jobs[0].resource)
         n_missing = sum(job not in ladder.results for job in jobs)
-        folds = one_fit * math.ceil(n_missing / max(1, n_workers))
-        if not spec.refit:
-            return folds
-        refit = one_fit * problem.refit_scale(jobs[0].resource)
-        if spec.early_stopping:  # The refit waits for the rounds that the folds find.
+        folds = one_fit * math.ceil(n_missing / n_workers)
+        refit = self._seconds_to_refit(jobs[0]._replace(fold=REFIT))
+        if self._plan.spec.early_stopping:  # The refit waits for the rounds that the folds find.
             return folds + refit
-        return max(refit, folds, (refit + one_fit * (n_missing + 1)) / max(1, n_workers))
+        return max(refit, folds, (refit + one_fit * (n_missing + 1)) / n_workers)
+
+    def _seconds_to_refit(self, job: Job) -> float:
+        if job in self._refitted or not self._plan.spec.refit:
+            return 0.0
+        scale = self._plan.problem.refit_scale(job.resource) * self._refit_correction
+        return self._pace.seconds(job.candidate, job.resource) * scale
+
+    def _margin(self, margin: tuple[float, float]) -> float:
+        return max(margin[0] * self._seconds, margin[1])

@@ -58,7 +58,7 @@ class Loop:
             Throttled(lambda: self._mind_budget(workers), _POLL_SECONDS),
             Throttled(watch, _SECONDS_BETWEEN_UPDATES),
         )
-        while not (signals or self._is_over()):
+        while not signals and (not self._is_over() or self._reopen(workers)):
             self._dispatch(workers)
             self._folder.journal.sync()
             for chore in chores:
@@ -73,7 +73,7 @@ class Loop:
         refit = self._refits.get(self._refit_job(winner)) if winner else None
         return Ending(
             winner=winner,
-            leader=winner or self.search.policy.closing_entry(),
+            leader=self.search.leader(),
             refit=refit.result if refit else None,
             model=refit.model if refit else None,
             interrupted=interrupted and not self._is_over(),
@@ -110,12 +110,29 @@ class Loop:
 
     def _mind_budget(self, workers: Workers) -> None:
         search = self.search
-        is_searching = not (search.cut_short or search.finished or search.sure_winner())
-        if is_searching and self._budget.is_time_to_close(search, workers.n_workers):
-            search.wind_down()
-            workers.cancel(search.abandon())
-        elif not search.finished and self._budget.is_overrun:
+        if search.finished or self._plan.spec.time_budget is None:
+            return
+        if self._budget.is_overrun:
+            whole = filter(search.ladder.is_whole, search.policy.closing_entries())
+            if fallback := next(whole, None):
+                search.wind_down(fallback)
             search.cut_short = True
+        elif not (search.cut_short or search.sure_winner()):
+            closing, is_due = self._budget.closing(search, workers.n_workers)
+            if is_due:
+                search.wind_down(closing)
+                workers.cancel(search.abandon())
+
+    def _reopen(self, workers: Workers) -> bool:
+        """Closing may take less than was kept back for it; then the search goes on."""
+        if self._fatal or not (self.search.cut_short and self._budget.has_time_to_spare):
+            return False
+        search = self._plan.new_search()
+        search.replay(self.search.ladder.results.values())
+        if self._budget.closing(search, workers.n_workers, spare=True)[1]:
+            return False
+        self.search = search
+        return True
 
     def _dispatch(self, workers: Workers) -> None:
         if self.search.finished:
@@ -162,6 +179,7 @@ class Loop:
         forms = self._plan.problem.forms(job)
         if job.fold == REFIT:
             self._refits[job], is_new_failure = report, result.error is not None
+            self._budget.record_refit(result)
         else:
             self._folder.journal.append(Fit(result, forms, self.elapsed))
             is_new_failure = self._count(result)

@@ -8,7 +8,7 @@ from halvetune.results.tally import Tally
 
 # Until a step up has been timed: kernel methods grow faster than their rows, and a thinned
 # ensemble gains trees as well.
-_GROWTH_EXPONENT = 1.5
+_GROWTH_EXPONENT = 1.1
 _SAMPLE = 50
 
 
