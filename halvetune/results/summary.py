@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from scipy import stats
+from numpy.typing import NDArray
 
 from halvetune.engine.jobs import DUMMY, UNTUNED, Job, Result
 from halvetune.engine.ladder import Entry, Ladder
@@ -15,6 +15,7 @@ from halvetune.results.tally import Tally
 
 _N_RIVALS = 5
 _CONFIDENCE = 0.95
+_BASELINES = {"untuned": UNTUNED, "dummy": DUMMY}
 
 
 @dataclass(frozen=True)
@@ -47,12 +48,14 @@ def summarize(
         "scoring": scorers[0],
         "method": ladder.schedule.method,
         "n_folds": ladder.schedule.n_folds,
+        "max_resources": ladder.schedule.rungs[-1].n_resources,
         "n_candidates": sum(bool(ladder.finished(each, 0)) for each in ladder.entries[0]),
         "n_fits": tally.n_fits.total(),
         "n_failed": tally.failures.total(),
         "failures": tally.failures.grouped(),
         "warnings": tally.warnings.grouped(),
         "baseline": _baseline(ladder),
+        "baselines_too_close": _baselines_too_close(ending.winner, ladder) if ending.winner else [],
         "too_close_to_call": _too_close(ending.winner, ladder, forms) if ending.winner else [],
     }
 
@@ -96,7 +99,7 @@ def _best(
 def _baseline(ladder: Ladder) -> dict[str, float]:
     means = {
         name: float(np.mean(ladder.fold_scores(candidate, ladder.top, ladder.all_folds)))
-        for name, candidate in (("untuned", UNTUNED), ("dummy", DUMMY))
+        for name, candidate in _BASELINES.items()
     }
     return {name: mean for name, mean in means.items() if not math.isnan(mean)}
 
@@ -113,8 +116,26 @@ def _too_close(
         seen.add(job)
         gaps = np.array(ladder.fold_scores(*winner, folds))
         gaps -= ladder.fold_scores(rival, winner.rung, folds)
-        noise = stats.t.ppf(_CONFIDENCE, len(folds) - 1) * gaps.std(ddof=1) / math.sqrt(len(folds))
-        if gaps.mean() <= noise:
+        if _is_noise(gaps):
             gap = {"gap": float(gaps.mean()), "n_folds": len(folds)}
             close.append({"candidate": rival, "params": forms(job), **gap})
     return close
+
+
+def _baselines_too_close(winner: Entry, ladder: Ladder) -> list[str]:
+    scores = np.array(ladder.fold_scores(*winner, ladder.all_folds))
+    return [
+        name
+        for name, candidate in _BASELINES.items()
+        if _is_noise(scores - ladder.fold_scores(candidate, ladder.top, ladder.all_folds))
+    ]
+
+
+def _is_noise(gaps: NDArray[np.float64]) -> bool:
+    """Whether a lead, given fold by fold, fails a one-sided paired t-test."""
+    from scipy.special import stdtrit  # Slow to import, and `show` can do without.
+
+    if len(gaps) < 2 or not np.isfinite(gaps).all():
+        return False
+    noise = stdtrit(len(gaps) - 1, _CONFIDENCE) * gaps.std(ddof=1) / math.sqrt(len(gaps))
+    return bool(gaps.mean() <= noise)

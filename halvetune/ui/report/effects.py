@@ -1,0 +1,94 @@
+"""How much each parameter mattered, and how well one rung foretold the next."""
+
+import math
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from halvetune.results.plain_json import to_json
+from halvetune.results.rung_scores import RungScores
+
+_MOST_NUMBERS_AS_CHOICES = 8
+_FEWEST_TO_JUDGE = 8
+_FEWEST_TO_CORRELATE = 4
+_MOST_BINS = 10
+_LEAST_LOG_RATIO = 10
+
+
+@dataclass(frozen=True)
+class Effect:
+    """One parameter's values on one rung. Candidates that lack it are left out."""
+
+    name: str
+    numbers: dict[int, float]  # By candidate: the values that lie on a scale.
+    choices: dict[int, Any]  # The other values.
+    importance: float | None
+
+    @property
+    def is_log(self) -> bool:
+        """Whether the values are more evenly spread on a log scale."""
+        low, middle, high = np.quantile(list(self.numbers.values()), [0, 0.5, 1])
+        if low <= 0 or high < low * _LEAST_LOG_RATIO:
+            return False
+        return bool(abs(middle - math.sqrt(low * high)) < abs(middle - (low + high) / 2))
+
+
+def is_number(form: Any) -> bool:
+    return type(form) in (int, float)
+
+
+def telling_rung(rungs: list[RungScores]) -> RungScores | None:
+    """The lowest on which scores differ: higher ones hold only the survivors."""
+    return next((rung for rung in rungs if len(set(rung.scores)) > 1), None)
+
+
+def effects(rung: RungScores, params: dict[int, dict[str, Any]]) -> list[Effect]:
+    """Of the parameters that vary, the most important first."""
+    found = []
+    for name in sorted({name for candidate in rung.standings for name in params[candidate]}):
+        forms = {c: params[c][name] for c in rung.standings if name in params[c]}
+        if len(set(map(to_json, forms.values()))) < 2:
+            continue
+        numbers = {c: float(form) for c, form in forms.items() if is_number(form)}
+        importance = _importance(rung, forms, numbers)
+        if len(set(numbers.values())) <= _MOST_NUMBERS_AS_CHOICES:
+            numbers = {}
+        choices = {c: form for c, form in forms.items() if c not in numbers}
+        found.append(Effect(name, numbers, choices, importance))
+    return sorted(found, key=lambda effect: -(effect.importance or 0))
+
+
+def paired_scores(lower: RungScores, upper: RungScores) -> dict[int, tuple[float, float]]:
+    return {
+        candidate: (lower.standings[candidate].score, standing.score)
+        for candidate, standing in upper.standings.items()
+        if candidate in lower.standings
+    }
+
+
+def rank_correlation(pairs: dict[int, tuple[float, float]]) -> float | None:
+    scores = pd.DataFrame(list(pairs.values()))
+    if len(scores) < _FEWEST_TO_CORRELATE or scores.nunique().min() < 2:
+        return None
+    return float(scores.rank().corr().to_numpy()[0, 1])
+
+
+def _importance(rung: RungScores, forms: dict[int, Any], numbers: dict[int, float]) -> float | None:
+    """The share of the variance in rank that the value alone explains, beyond chance.
+
+    Ranks, so that one diverged fit cannot decide it.
+    """
+    ranks = pd.Series({candidate: rung.standings[candidate].score for candidate in forms}).rank()
+    groups = {candidate: to_json(form) for candidate, form in forms.items()}
+    n_bins = min(_MOST_BINS, round(math.sqrt(len(forms))))
+    if len(set(numbers.values())) > n_bins:
+        bins = np.ceil(pd.Series(numbers).rank() * n_bins / len(numbers))
+        groups |= {c: f"bin {place}" for c, place in zip(numbers, bins, strict=True)}
+    grouped = ranks.groupby(pd.Series(groups))
+    freedom = len(ranks) - grouped.ngroups
+    if len(ranks) < _FEWEST_TO_JUDGE or not freedom or not ranks.var():
+        return None
+    unexplained = ((ranks - grouped.transform("mean")) ** 2).sum() / freedom
+    return max(0.0, float(1 - unexplained / ranks.var()))
