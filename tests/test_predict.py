@@ -92,7 +92,7 @@ def test_rows_keep_their_order_and_number(train, predict, table):
 
 
 def test_a_row_of_gaps_gets_a_prediction(train, predict, table):
-    assert len(predict(train(table), "a,b,code\n1,1,x\n,,\n-1,1,x\n")) == 3
+    assert len(predict(train(table), "a,b,code\n,,\n1,1,x\n\n,,\n-1,1,x\n\n")) == 4
 
 
 def test_several_targets(train, predict, table):

@@ -93,19 +93,19 @@ def test_a_file_sorted_by_its_target_has_the_winner_of_a_full_search(tune, tmp_p
         (RandomForestRegressor(180), 1 / 27, {"n_estimators": 20}),
         (RandomForestRegressor(5), 1 / 3, {"n_estimators": 5}),
         (
-            LGBMRegressor(n_estimators=90, learning_rate=0.01),
-            1 / 9,
+            LGBMRegressor(n_estimators=90, learning_rate=0.03),
+            1 / 27,
             {"n_estimators": 10, "learning_rate": 0.09},
         ),
         (
-            LGBMRegressor(n_estimators=90, learning_rate=0.5),
-            1 / 9,
-            {"n_estimators": 90, "learning_rate": 0.5},
+            LGBMRegressor(n_estimators=90, learning_rate=0.8),
+            1 / 8,
+            {"n_estimators": 90, "learning_rate": 0.4},
         ),
         (LGBMRegressor(boosting_type="dart"), 1 / 9, {"n_estimators": 100}),
     ],
 )
-def test_a_thinned_ensemble_goes_as_far_in_fewer_steps(model, share, expected):
+def test_a_thinned_ensemble_takes_fewer_and_longer_steps(model, share, expected):
     thin(model, family_of(model), share)
     assert {name: getattr(model, name) for name in expected} == pytest.approx(expected)
 

@@ -11,7 +11,7 @@ from halvetune.engine.jobs import Job
 from halvetune.engine.ladder import Entry, Ladder
 from halvetune.engine.policy import Field, Task
 
-_N_PROBED = 8
+N_PROBED = 8
 # In units of the first rung's distance from its median to its best.
 _NEGLIGIBLE_GAIN = 0.002
 _NOISE_BEFORE_A_SECOND_FOLD = 0.15
@@ -25,7 +25,7 @@ class Race(Halving):
         self.trust = Trust(ladder.all_folds, n_folds, folds_agree=True)
         self.needs_probe = not is_sure
         planned = field.candidates[: self.rungs[0].n_candidates]
-        self.probed = [] if is_sure else Random(0).sample(planned, min(_N_PROBED, len(planned)))
+        self.probed = [] if is_sure else Random(0).sample(planned, min(N_PROBED, len(planned)))
         self._finalists: list[int] = []
 
     def conclude(self) -> Task:
@@ -123,6 +123,6 @@ class Race(Halving):
     def closing_entries(self) -> Iterator[Entry]:
         yield from (Entry(entry.candidate, self.ladder.top) for entry in super().closing_entries())
         if self.needs_probe:  # Nobody has entered a rung yet.
-            scores = self.scores(self.probed, 0, [0])[:, 0]
-            for place in np.argsort(-scores)[: np.isfinite(scores).sum()]:
-                yield Entry(self.probed[place], self.ladder.top)
+            for by_fold in self.scores(self.probed, 0, self.ladder.all_folds).T:
+                for place in np.argsort(-by_fold)[: np.isfinite(by_fold).sum()]:
+                    yield Entry(self.probed[place], self.ladder.top)

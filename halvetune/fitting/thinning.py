@@ -1,7 +1,7 @@
 """A quick likeness of an ensemble, for the low rungs of `race`.
 
 Much of a tree's cost does not fall with its rows, so a row subset also gets fewer trees. A booster
-takes longer steps to go as far. The likeness only ranks: no winner is scored or saved so.
+takes longer steps to make up for it. The likeness only ranks: no winner is scored or saved so.
 """
 
 import math
@@ -26,10 +26,11 @@ def thin(model: Any, family: Family, share: float) -> None:
     if not family.is_booster:
         model.set_params(**{family.trees: min(fewer, all_trees)})
     elif _takes_plain_steps(model):
-        distance = all_trees * model.learning_rate
+        # Few rows are overfitted sooner. Going as far on them would favour the slowest learners.
+        distance = all_trees * model.learning_rate * math.cbrt(share)
         fewer = max(fewer, math.ceil(distance * math.sqrt(share) / _LONGEST_STEP_ON_ALL_ROWS))
-        if fewer < all_trees:
-            model.set_params(**{family.trees: fewer, "learning_rate": distance / fewer})
+        fewer = min(fewer, all_trees)
+        model.set_params(**{family.trees: fewer, "learning_rate": distance / fewer})
 
 
 def _takes_plain_steps(model: Any) -> bool:

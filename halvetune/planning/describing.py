@@ -1,25 +1,17 @@
 """A plan as plain values: what `plan --json` prints, and what every view is drawn from."""
 
-import re
 from dataclasses import asdict
 from typing import Any
 
 import numpy as np
 from scipy import sparse
 
-from halvetune.engine.race import _N_PROBED
+from halvetune.engine.race import N_PROBED
 from halvetune.engine.schedule import Schedule
 from halvetune.fitting.pipelines import is_plain_pipeline, is_skipped
 from halvetune.planning.inputs import feature_names, text_columns
 from halvetune.planning.plan import Plan
 from halvetune.planning.scheduling import is_shuffled
-
-# The reader's notes are its only record of what the training file showed.
-_SETTINGS_BY_NOTE = {
-    r"read as dates in the form %d[/-]%m": ("dayfirst", True),
-    r"read as dates in the form %m[/-]%d": ("dayfirst", False),
-    r"read with a decimal comma": ("decimal", ","),
-}
 
 
 def describe(plan: Plan) -> dict[str, Any]:
@@ -53,7 +45,7 @@ def n_probed(schedule: Schedule) -> int:
     """How many candidates `race` first scores on all folds, to see whether the folds agree."""
     first = schedule.rungs[0]
     cuts_on_few_folds = schedule.method == "race" and first.n_folds < schedule.n_folds
-    return min(_N_PROBED, first.n_candidates) * (cuts_on_few_folds and not schedule.shuffled_folds)
+    return min(N_PROBED, first.n_candidates) * (cuts_on_few_folds and not schedule.shuffled_folds)
 
 
 def _estimator(estimator: Any) -> str:
@@ -69,19 +61,12 @@ def _folds(plan: Plan) -> dict[str, Any]:
     }
 
 
-def _read_as(notes: list[str]) -> dict[str, Any]:
-    """Settings for later files, which may be too short to show them, if all columns agree."""
-    found = [pair for note, pair in _SETTINGS_BY_NOTE.items() if re.search(note, "\n".join(notes))]
-    keys = [key for key, _ in found]
-    return {key: value for key, value in found if keys.count(key) == 1}
-
-
 def _data(plan: Plan) -> dict[str, Any]:
     spec, problem, data = plan.spec.data, plan.problem, plan.problem.data
     return {
         "source": spec.path or spec.loader,
         "test_file": spec.test if isinstance(spec.test, str) else None,
-        "read_as": _read_as(plan.inputs.notes),
+        "read_as": plan.inputs.read_as,
         "row_shape": list(getattr(data.X, "shape", ())[1:]),
         "is_sparse": sparse.issparse(data.X),
         "n_rows": len(data),

@@ -26,6 +26,7 @@ class Inputs:
     folder: Path
     seed: int
     notes: list[str] = field(default_factory=list)
+    read_as: dict[str, Any] = field(default_factory=dict)  # What the first file showed.
     sources: dict[str, Path | Dataset] = field(default_factory=dict)
 
     @property
@@ -62,12 +63,13 @@ class Inputs:
         path = self.sources[key] = self._path(name)
         table = read_table(
             path,
-            self.spec.read.model_dump(exclude_unset=True),
+            self.read_as | self.spec.read.model_dump(exclude_unset=True),
             labels=self.roles.named("target") + self.roles.named("groups"),
             text_columns=as_text,
             used=self.roles.is_used,
         )
         self.notes += [f"{path.name}: {note}" for note in table.notes]
+        self.read_as = table.read_as | self.read_as
         return table.frame
 
     def _from_loader(self, loader: str) -> Dataset:

@@ -16,7 +16,7 @@ from halvetune.engine.jobs import DUMMY, UNTUNED
 from halvetune.engine.policy import Field
 from halvetune.engine.schedule import Schedule
 from halvetune.engine.search import Search
-from halvetune.errors import MistakeCollector, mistake
+from halvetune.errors import HalvetuneError, MistakeCollector, Mistakes, mistake
 from halvetune.fitting.pipelines import last_step
 from halvetune.fitting.problem import Problem, Stopping
 from halvetune.fitting.scoring import needs_whole_model
@@ -100,8 +100,7 @@ def _plan(loaded: LoadedSpec, spec: Spec, earlier_winner: dict[str, Any] | None)
         scheduling = Scheduling(spec, data, splitter, folds, examples[0])
         candidates = scheduling.candidates(space)
         if earlier_winner is not None:
-            forms = {name: form for name, form in earlier_winner.items() if name != spec.resource}
-            candidates = candidates.with_extra(forms)
+            candidates = _with_earlier_winner(candidates, earlier_winner, spec.resource)
         schedule = scheduling.schedule(len(candidates))
     found.raise_if_any()
 
@@ -138,6 +137,20 @@ def _examples(space: Space) -> list[Any]:
         fix = "create locks, files and connections in fit"
         raise mistake("estimator", f"it cannot be copied: {error}; {fix}") from error
     return [copy.set_params(**drawn.params(n)) for n, copy in enumerate(copies)]
+
+
+def _with_earlier_winner(
+    candidates: Candidates, forms: dict[str, Any], resource: str
+) -> Candidates:
+    try:
+        return candidates.with_extra(
+            {name: form for name, form in forms.items() if name != resource}
+        )
+    except Mistakes as error:
+        cause = "; ".join(each.message for each in error.mistakes)
+        raise HalvetuneError(
+            f"--from: that run's winner does not fit this spec: {cause}"
+        ) from error
 
 
 def _preprocessing(spec: Spec, data: Dataset, estimator: Any) -> Preprocessing | None:

@@ -40,6 +40,8 @@ def iso_dates(column: Column) -> Cells:
             _doubt_order(written[int((other != dates).argmax())].as_py(), column)
             return column.cells
     column.note(f"read as dates in the form {date_format}")
+    if date_format.startswith(("%d/%m", "%d-%m", "%m/%d", "%m-%d")):
+        column.reading.learn("dayfirst", date_format.startswith("%d"), column.name)
     has_time = (dates != dates.dt.normalize()).any()
     iso = dates.dt.strftime("%Y-%m-%d %H:%M:%S" if has_time else "%Y-%m-%d")
     return pc.take(pa.array(iso.tolist()), pc.index_in(column.cells, written))

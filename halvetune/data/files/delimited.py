@@ -32,6 +32,9 @@ def delimited_grid(text: bytes, reading: Reading) -> Grid:
         records = _records(text, separator, reading)
         body = dropwhile(lambda record: record.line < header.first_data_line, records)
         grid = grid_of(header.names, body, reading)
+    if reading.keeps_rows_of_gaps and len(grid.names) > 1:  # A line with no separator is no row.
+        blank = [number for number, line in enumerate(text.splitlines(), 1) if not line.strip(b" ")]
+        grid = grid.keep(~np.isin(grid.lines, blank))
     # Semicolons are what spreadsheets write where the comma is the decimal mark.
     return replace(grid, usual_decimal=None if separator == ";" else ".")
 

@@ -57,7 +57,10 @@ def find_header(records: Iterable[Record], reading: Reading) -> Header:
     header, below = head[position], head[position + 1 :]
     if not below:
         raise reading.unreadable(f"it has no rows of data below {header.shown}")
-    return Header(_given_names(reading) or _names_in(header, below, shape), below[0].line)
+    first_line = below[0].line
+    if reading.keeps_rows_of_gaps:
+        first_line = min(first_line, header.line + 1 + "".join(header.cells).count("\n"))
+    return Header(_given_names(reading) or _names_in(header, below, shape), first_line)
 
 
 def _given_names(reading: Reading) -> list[str]:

@@ -88,6 +88,7 @@ def _parse(column: Column, style: Style) -> Cells | None:
         column.note(f"read as numbers, without the {symbols[0]!r}")
     elif style.decimal == "," and pc.any(pc.match_substring(column.cells, ",")).as_py():
         column.note("read with a decimal comma")
+        column.reading.learn("decimal", ",", column.name)
     elif pc.any(pc.match_substring_regex(column.cells, f"[{style.thousands}]")).as_py():
         column.note("read with a separator between thousands")
     return numbers

@@ -21,7 +21,21 @@ class Reading:
     used: Callable[[str], bool]
     # A spreadsheet has rows where a text file has lines.
     line_word: str = "line"
+    _learnt: dict[str, set[object]] = field(default_factory=dict)
     _notes: dict[str, list[str]] = field(default_factory=dict)
+
+    @property
+    def keeps_rows_of_gaps(self) -> bool:
+        return not self.options.get("skip_blank_lines", True)
+
+    def learn(self, key: str, value: object, column: str) -> None:
+        """Remember a setting that a column has shown, for later files too short to show it."""
+        if self.used(column):
+            self._learnt.setdefault(key, set()).add(value)
+
+    def learnt(self) -> dict[str, Any]:
+        """The settings on which all columns agree."""
+        return {key: next(iter(seen)) for key, seen in self._learnt.items() if len(seen) == 1}
 
     def note(self, message: str, column: str | None = None) -> None:
         """Announce something; columns that share a message share one note."""

@@ -14,7 +14,8 @@ _TOTAL = re.compile(r"(grand )?totals?:?", re.IGNORECASE)
 
 
 def data_rows(grid: Grid, reading: Reading) -> Grid:
-    grid = _without(grid, _rows_equal_to([""] * len(grid.names), grid), "empty rows", reading)
+    if not reading.keeps_rows_of_gaps:
+        grid = _without(grid, _rows_equal_to([""] * len(grid.names), grid), "empty rows", reading)
     if len(grid.names) > 1:
         grid = _without(grid, _rows_equal_to(grid.names, grid), "repeats of the header", reading)
     if len(grid.lines) and _is_rule(grid.row(0)):

@@ -27,6 +27,7 @@ class Table:
 
     frame: pd.DataFrame
     notes: tuple[str, ...]
+    read_as: dict[str, Any]  # Settings that the values showed, such as a decimal comma.
 
 
 def read_table(
@@ -48,7 +49,7 @@ def read_table(
     if frame.empty:
         raise reading.unreadable("it has no rows of data")
     _note_idle_options(frame, reading)
-    return Table(frame, reading.notes())
+    return Table(frame, reading.notes(), reading.learnt())
 
 
 def _read_frame(reading: Reading) -> pd.DataFrame:
