@@ -7,7 +7,7 @@ from sklearn.feature_selection import chi2
 from sklearn.model_selection import KFold, RepeatedKFold
 from sklearn.pipeline import Pipeline
 
-from halvetune.errors import Mistakes
+from halvetune.errors import HalvetuneError, Mistakes
 from halvetune.planning.objects import build, importable, local_sources, resolve, seed_unseeded
 from halvetune.spec import parse_value
 
@@ -150,3 +150,24 @@ def test_only_the_unseeded_are_seeded():
         seed_unseeded(each, 7)
     seeded = [*pipeline, pipeline["model"].estimator, *splitters]
     assert [each.random_state for each in seeded] == [1, 7, 7, None, 7, 7]
+
+
+@pytest.mark.parametrize(
+    ("body", "message"),
+    [
+        ("self.other = a", "cannot make local.Odd"),
+        ("self.a, self.b = a, (n for n in [])", "copied"),
+    ],
+)
+def test_an_estimator_that_cannot_be_copied_is_refused(tune, body, message):
+    module = "from sklearn.dummy import DummyRegressor\nclass Odd(DummyRegressor):\n"
+    module += f"    def __init__(self, a=1):\n        {body}\n"
+    with pytest.raises(HalvetuneError, match=message):
+        tune(
+            {
+                "data": {"loader": "sklearn.datasets.load_diabetes"},
+                "estimator": "local.Odd",
+                "param_grid": {"a": [1]},
+            },
+            module,
+        )

@@ -142,9 +142,12 @@ class Builder:
         else:
             arguments = self._value(params, key)
         try:
-            return maker(**arguments)
+            made = maker(**arguments)
+            if hasattr(made, "get_params"):  # It fails if an argument is not kept under its name.
+                made.get_params(deep=False)
         except Exception as error:  # Constructors can raise anything.
             raise mistake(key, f"cannot make {path}: {error}") from error
+        return made
 
     def _arguments(self, owner: type, params: dict[str, Any], key: KeyPath) -> dict[str, Any]:
         found = MistakeCollector()
