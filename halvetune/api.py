@@ -52,6 +52,7 @@ def run(
     min_score: float | None = None,
     from_run: str | Path | None = None,
     max_drop: float | None = None,
+    cluster: str | None = None,
     watcher: Watcher | None = None,
 ) -> dict[str, Any]:
     """Search, or go on searching, and give what `halvetune run --json` prints.
@@ -67,9 +68,10 @@ def run(
         min_score=min_score,
         from_run=None if from_run is None else Path(from_run),
         max_drop=max_drop,
+        cluster=cluster,
     )
     with collector_paused():
-        loaded = _load(spec, overrides, for_workers=True)
+        loaded = _load(spec, overrides, for_workers=cluster is None)
 
         from halvetune.runner import run_spec
 

@@ -122,6 +122,10 @@ def run(
         float | None,
         typer.Option(metavar="X", help="Exit 4 if the score is this far below that of --from."),
     ] = None,
+    cluster: Annotated[
+        str | None,
+        typer.Option(metavar="ADDRESS", help="Fit on this Dask cluster, such as tcp://HOST:8786."),
+    ] = None,
 ) -> None:
     """Search, refit the winner and write the results. Run it again to go on."""
     with answering(as_json) as output:
@@ -134,6 +138,7 @@ def run(
             min_score=min_score,
             from_run=from_run,
             max_drop=max_drop,
+            cluster=cluster,
             watcher=None if quiet else Output.progress(),
         )
         output.summary(summary)

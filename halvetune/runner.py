@@ -10,6 +10,7 @@ from halvetune.planning.describing import describe
 from halvetune.planning.fingerprint import fingerprint
 from halvetune.planning.importing import importable
 from halvetune.planning.plan import Plan, make_plan
+from halvetune.planning.sources import follow_imports
 from halvetune.results import folder as files
 from halvetune.results.csv_text import to_csv
 from halvetune.results.folder import Fingerprint, RunFolder, default_path
@@ -20,7 +21,7 @@ from halvetune.results.table import Columns, cv_results
 from halvetune.running.interrupts import deferred_signals
 from halvetune.running.loop import Loop
 from halvetune.running.options import RunOptions, Watcher
-from halvetune.spec import LoadedSpec, parse_value
+from halvetune.spec import LoadedSpec, import_paths, parse_value
 from halvetune.spec.scalars import write_yaml
 from halvetune.workers.interface import Workers
 from halvetune.workers.local import LocalWorkers, usable_cpus
@@ -73,7 +74,7 @@ def _search(
     folder.write(files.SPEC, plan.loaded.to_yaml().encode())
     folder.log("")
     # Starting may be slow and has nothing to save, so until it is over a signal stops it at once.
-    workers = _start_workers(plan, folder, options)
+    workers = _start_workers(plan, identity, folder, options)
     with deferred_signals() as signals:
         with closing(workers):
             try:
@@ -88,7 +89,17 @@ def _search(
     return summary
 
 
-def _start_workers(plan: Plan, folder: RunFolder, options: RunOptions) -> Workers:
+def _start_workers(
+    plan: Plan, identity: Fingerprint, folder: RunFolder, options: RunOptions
+) -> Workers:
+    if options.cluster:
+        from halvetune.workers.cluster.pool import ClusterWorkers, welcome_for
+        from halvetune.workers.cluster.session import Cluster
+
+        modules, _ = follow_imports(identity["modules"], identity["versions"])
+        welcome = welcome_for(identity["versions"], import_paths(plan.spec), modules)
+        cluster = Cluster(options.cluster, None if options.jobs == -1 else options.jobs)
+        return ClusterWorkers(plan.problem, cluster, welcome, folder.path / files.LOG)
     n_jobs = usable_cpus() if options.jobs in (None, -1) else options.jobs or 1
     return LocalWorkers(plan.problem, n_jobs, folder.path / files.LOG)
 

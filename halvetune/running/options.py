@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass
+from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
@@ -20,10 +21,15 @@ class RunOptions:
     min_score: float | None
     from_run: Path | None
     max_drop: float | None
+    cluster: str | None = None  # A Dask scheduler's address.
 
     def __post_init__(self) -> None:
         if self.jobs is not None and not (1 <= self.jobs <= MAX_JOBS or self.jobs == -1):
             raise HalvetuneError(f"--jobs is {self.jobs}; use 1 to {MAX_JOBS}, or -1 for all CPUs")
+        if self.cluster is not None and not self.cluster.strip():
+            raise HalvetuneError("--cluster is empty; give an address such as tcp://HOST:8786")
+        if self.cluster and not find_spec("distributed"):
+            raise HalvetuneError("--cluster needs Dask; run `pip install 'halvetune[dask]'`")
         if self.max_drop is not None and self.from_run is None:
             raise HalvetuneError("--max-drop needs a run to compare with; name it with --from")
         for name, gate in (("--min-score", self.min_score), ("--max-drop", self.max_drop)):
