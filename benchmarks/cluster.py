@@ -59,7 +59,7 @@ def _span(fits):
     return fits["at"].max() - (fits["at"] - fits.fit_seconds).min()
 
 
-def dask_against_local(n_candidates=60):
+def dask_against_local(n_candidates=80):
     spec = _idle_spec(space={"seconds": [0.2]}, method="full", n_candidates=n_candidates)
     local, _, local_fits = processes.halvetune(spec, "--jobs", 2, read=_journal)
     with _cluster(2, 1) as address:

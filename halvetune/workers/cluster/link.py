@@ -11,7 +11,7 @@ from uuid import uuid4
 from halvetune.workers.cluster.messages import CHUNK_BYTES, News, Welcome, pack, unpack
 from halvetune.workers.cluster.relay import open_relay
 
-_SECONDS_TO_CLOSE = 6
+_SECONDS_TO_CLOSE = 1  # A slower host ends all the same, and must not hold up a budgeted run.
 
 
 class Link:
