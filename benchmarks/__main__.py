@@ -7,10 +7,11 @@ from pathlib import Path
 
 import pandas as pd
 
-from benchmarks import fixed_candidates, fixed_time, machinery, presenting, tables
+from benchmarks import cluster, fixed_candidates, fixed_time, machinery, presenting, tables
 from benchmarks.tasks import CACHE, all_tasks
 
 SUITES = ("candidates", "time", "machinery", "estimate")
+MEASURES = (*machinery.MEASURES, *cluster.MEASURES)
 QUICK = {
     "tasks": ["diamonds_lightgbm", "lending_xgboost", "reviews_text"],
     "seeds": [0],
@@ -30,7 +31,7 @@ def parse_arguments():
     parser.add_argument("--tools", nargs="+", choices=tools, default=tools)
     parser.add_argument("--seeds", nargs="+", type=int, default=range(5))
     parser.add_argument("--budgets", nargs="+", type=int, default=[5, 20, 80])
-    measures = [each.__name__ for each in machinery.MEASURES]
+    measures = [each.__name__ for each in MEASURES]
     parser.add_argument("--measures", nargs="+", choices=measures, default=measures)
     parser.add_argument("--results", type=Path, default=CACHE / "results.jsonl")
     parser.add_argument("--append", action="store_true", help="add to the earlier results")
@@ -50,7 +51,7 @@ def measurements(options, tasks):
     if "estimate" in options.suites:
         for task in tasks:
             yield {"suite": "estimate", "task": task.name} | fixed_candidates.measure_estimate(task)
-    for measure in machinery.MEASURES if "machinery" in options.suites else ():
+    for measure in MEASURES if "machinery" in options.suites else ():
         for figure, value in measure() if measure.__name__ in options.measures else ():
             yield {"suite": "machinery", "task": measure.__name__, "figure": figure, "value": value}
 

@@ -1,6 +1,7 @@
 """The commands. Each is thin, and imports what it needs only when it runs."""
 
 import gc
+import os
 import shlex
 import sys
 from pathlib import Path
@@ -128,6 +129,8 @@ def run(
     ] = None,
 ) -> None:
     """Search, refit the winner and write the results. Run it again to go on."""
+    # This process fits nothing, and idle BLAS threads would spin on the fork server's core.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     with answering(as_json) as output:
         summary = api.run(
             spec,

@@ -21,6 +21,7 @@ BOOSTER = {
     "param_distributions": {"learning_rate": {"loguniform": [0.01, 0.5]}, "num_leaves": [3, 7]},
     "n_candidates": 20,
 }
+SUBCLASS = "import lightgbm\nclass Plain(lightgbm.LGBMRegressor): pass  # Never thinned.\n"
 BOWL = """
 import time
 from sklearn.base import BaseEstimator, RegressorMixin
@@ -94,12 +95,12 @@ def test_a_file_sorted_by_its_target_has_the_winner_of_a_full_search(tune, tmp_p
         (RandomForestRegressor(5), 1 / 3, {"n_estimators": 5}),
         (
             LGBMRegressor(n_estimators=90, learning_rate=0.03),
-            1 / 27,
-            {"n_estimators": 10, "learning_rate": 0.09},
+            1 / 36,
+            {"n_estimators": 10, "learning_rate": 0.045},
         ),
         (
             LGBMRegressor(n_estimators=90, learning_rate=0.8),
-            1 / 8,
+            1 / 4,
             {"n_estimators": 90, "learning_rate": 0.4},
         ),
         (LGBMRegressor(boosting_type="dart"), 1 / 9, {"n_estimators": 100}),
@@ -166,3 +167,23 @@ def test_the_guide_finds_in_a_few_picks_what_drawing_does_not(write_spec):
         full[pick] = truth[pick]
     assert len(full) == 16
     assert max(full.values()) > truth[:500].max()
+
+
+def test_the_last_rung_is_never_thinned_even_if_it_is_a_subset(tune):
+    spec = BOOSTER | {"max_resources": 1000, "n_candidates": 1, "sampler": "random"}
+    thinned, plain = (
+        tune(spec | {"method": "race"}, overrides=[f"estimator.class={name}"], module=SUBCLASS)
+        for name in ("lightgbm.LGBMRegressor", "local.Plain")
+    )
+    assert thinned["best_score"] == plain["best_score"]
+
+
+def test_a_leader_that_stalls_past_the_budget_gives_way_to_one_with_all_folds(tune):
+    tune(bowl(0, n_candidates=1), BOWL)
+    stall = "time.sleep(600 * (self.a == 0.7 and X[0, 0] != FIRST))"  # On one fold alone.
+    stalling = BOWL.replace("return self\n", f"{stall}; return self\n")
+    stalling += f"FIRST = {make_friedman1(3000, random_state=0)[0][0, 0].item()!r}\n"
+    spec = bowl(0, time_budget="2s", method="race")
+    del spec["param_distributions"]
+    run = tune(spec | {"param_grid": {"a": [0, 0.1, 0.2, 0.7]}}, stalling, jobs=8)
+    assert (run["status"], run["best_params"], run["best_n_folds"]) == ("budget", {"a": 0.2}, 5)

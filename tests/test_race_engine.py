@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from simulation import scored
+from simulation import scored, simulate
 
 from halvetune.engine.jobs import Result
 from halvetune.engine.policy import Field
@@ -178,3 +178,44 @@ def test_more_time_gives_a_better_winner():
         return search.ladder.score(*search.winner())
 
     assert np.all(np.diff([best_after(n) for n in (5, 200, 5000)]) > 0)
+
+
+def test_a_winner_found_during_the_probe_is_not_forgotten():
+    settings = {"anytime": True, "open_ended": True}
+    search = new_search(5000, **settings)
+    results = finish(search, noisy, stop_after=12)
+    search.wind_down(search.leader())
+    results += finish(search, noisy)
+    resumed = new_search(5000, **settings)
+    resumed.replay(results)
+    finish(resumed, noisy, stop_after=40)
+    resumed.give_up()
+    assert resumed.winner() == search.winner() is not None
+
+
+def test_giving_up_takes_the_best_that_has_all_folds_even_from_the_probe():
+    rungs = rungs_for(n_rows=800)
+    search = Search(Schedule("race", rungs, THREE, anytime=True), Field(range(90)))
+    results = finish(search, lambda job: job.candidate, stop_after=22)
+    search.give_up()
+    assert search.winner().candidate == max(result.job.candidate for result in results[:20])
+
+
+def test_ties_do_not_all_go_on_under_a_budget():
+    search = new_search(5000, shuffled_folds=True, anytime=True, open_ended=True)
+    finish(search, lambda job: min(0.4, Random(job.candidate).random()), stop_after=600)
+    sizes = [len(entries) for entries in search.ladder.entries]
+    assert sizes[1] < sizes[0] / 2
+    assert sum(len(folds) == 5 for folds in search.ladder.entries[-1].values()) <= 2
+
+
+@pytest.mark.parametrize("anytime", [False, True])
+def test_one_that_overfits_small_subsets_gets_its_chance_on_more_rows(anytime):
+    def result_of(job):
+        is_deep, is_full = job.candidate == 3, job.resource == 27_000
+        score = 200 if is_deep and is_full else job.candidate
+        return Result(job, (score,), overfit=1000 * (is_deep and not is_full))
+
+    search = new_search(shuffled_folds=True, anytime=anytime)
+    simulate(search, result_of)
+    assert search.winner().candidate == 3

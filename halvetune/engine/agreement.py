@@ -44,7 +44,7 @@ def fold_noise(scores: Scores) -> float:
     """How much the gap between two candidates varies from fold to fold."""
     residuals = scores - scores.mean(axis=0) - scores.mean(axis=1, keepdims=True) + scores.mean()
     freedom = (scores.shape[0] - 1) * (scores.shape[1] - 1)
-    return math.sqrt(2 * float((residuals**2).sum()) / freedom)
+    return math.hypot(*residuals.ravel()) * math.sqrt(2 / freedom)
 
 
 def expected_gain(gap: float, noise: float, n_seen: int, n_folds: int) -> float:

@@ -25,6 +25,7 @@ class Result:
     score_seconds: float = 0.0
     error: str | None = None
     stunted: bool = False  # It predicted a constant, or raised on a subset: more may cure it.
+    overfit: float = 0.0  # On a low rung of `race`: how much better it scores its training rows.
     rounds: int | None = None  # Where early stopping ended the fit.
     warnings: tuple[str, ...] = ()
 

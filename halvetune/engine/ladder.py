@@ -1,6 +1,7 @@
 """Who has entered which rung, with what results, and the one ranking that all methods share."""
 
 import math
+from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
@@ -24,7 +25,23 @@ class Ladder:
         self.all_folds = tuple(range(schedule.n_folds))
         self.results: dict[Job, Result] = {}
         self.entries: list[dict[int, tuple[int, ...]]] = [{} for _ in schedule.rungs]
+        # The best with every fold of the top rung, entered or not: for a search that is cut short.
+        self.incumbent: int | None = None
         self._twins = twins
+        self._n_scored_at_top: Counter[int] = Counter()
+
+    def record(self, result: Result) -> None:
+        candidate, resource, _ = result.job
+        is_at_top = resource == self.schedule.rungs[-1].n_resources and candidate >= 0
+        is_new = result.job not in self.results
+        self.results[result.job] = result
+        if is_at_top and is_new and not result.error:
+            self._n_scored_at_top[candidate] += 1
+            if self._n_scored_at_top[candidate] == len(self.all_folds):
+                rivals = [candidate] if self.incumbent is None else [self.incumbent, candidate]
+                self.incumbent = max(
+                    rivals, key=lambda each: sum(self.fold_scores(each, self.top, self.all_folds))
+                )
 
     def jobs(self, candidate: int, rung: int, folds: Iterable[int]) -> list[Job]:
         first_twin = self._twins.get(candidate, candidate)

@@ -1,7 +1,9 @@
 """Halving that grows rows first, and spends folds only where they can change the winner."""
 
 from collections.abc import Iterator, Sequence
+from itertools import chain
 from random import Random
+from statistics import fmean
 
 import numpy as np
 
@@ -12,6 +14,8 @@ from halvetune.engine.ladder import Entry, Ladder
 from halvetune.engine.policy import Field, Task
 
 N_PROBED = 8
+_MOST_FOR_NOISE = 20
+_OVERFIT_THAT_ROWS_CURE = 0.1
 # In units of the first rung's distance from its median to its best.
 _NEGLIGIBLE_GAIN = 0.002
 _NOISE_BEFORE_A_SECOND_FOLD = 0.15
@@ -49,13 +53,10 @@ class Race(Halving):
             yield from super().judge(entrants, rung)
             return
         self._finalists, order = entrants, self.trust.order
-        for n_seen in range(self.trust.n_folds + 1, len(order) + 1):
-            if len(self._finalists) <= 1 or not self.trust.folds_agree:
-                break
-            yield self.ladder.enter(self._finalists, rung, order[:n_seen])
-            self._finalists = self.contenders(
-                self.ladder.ranked(rung, self._finalists), order[:n_seen]
-            )
+        for folds in self.checkpoints():
+            if len(self._finalists) > 1:
+                yield self.ladder.enter(self._finalists, rung, folds)
+                self._finalists = self.contenders(self.ladder.ranked(rung, self._finalists), folds)
         yield self.ladder.enter(self._finalists, rung, order)
         # Should they all fail on a later fold, those who were dropped are still owed their folds.
         for candidate in self.ladder.ranked(rung, entrants):
@@ -64,11 +65,23 @@ class Race(Halving):
             self._finalists = [candidate]
             yield self.ladder.enter([candidate], rung, order)
 
+    def checkpoints(self) -> list[Sequence[int]]:
+        """The ever longer runs of folds after which a finalist may be dropped."""
+        order, n_seen = self.trust.order, self.trust.n_folds
+        return [order[:n] for n in range(n_seen + 1, len(order))] if self.trust.folds_agree else []
+
     def survivors(self, ranked: list[int], rung: int) -> list[int]:
-        survivors = super().survivors(ranked, rung)
-        if rung == self.ladder.top - 1 and self.grows_folds and self.trust.folds_agree:
+        hopeful = sorted(ranked, key=lambda candidate: -self.promise(candidate, rung))
+        in_turns = dict.fromkeys(chain.from_iterable(zip(ranked, hopeful, strict=True)))
+        survivors = super().survivors(list(in_turns), rung)
+        if rung == self.ladder.top - 1 and self.grows_folds:
             return self.contenders(survivors, self.folds(rung))
         return survivors
+
+    def promise(self, candidate: int, rung: int) -> float:
+        """Who overfits a subset gains most from more rows. Places go by this and score in turn."""
+        overfit = fmean(result.overfit for result in self.ladder.finished(candidate, rung))
+        return self.ladder.score(candidate, rung) + _OVERFIT_THAT_ROWS_CURE * overfit
 
     def places(self, ranked: list[int], rung: int) -> int:
         is_last_cut = rung == self.ladder.top - 1 and self.grows_folds
@@ -76,15 +89,18 @@ class Race(Halving):
 
     def contenders(self, ranked: list[int], folds: Sequence[int]) -> list[int]:
         """The leader, and those who might yet beat it by enough to matter."""
-        if len(ranked) < 2:
+        if len(ranked) < 2 or not self.trust.folds_agree:
             return ranked
         scores, spread = self.scores(ranked, self.ladder.top, folds), self.spread()
-        noise = self._noise(max(2, len(folds))) or _NOISE_BEFORE_A_SECOND_FOLD * spread
+        noise = self._noise(max(2, len(folds)))
+        if noise is None or (not noise and len(folds) == 1):
+            noise = _NOISE_BEFORE_A_SECOND_FOLD * spread
         gaps, n_folds = scores[0].mean() - scores.mean(axis=1), len(self.ladder.all_folds)
         return ranked[:1] + [
             rival
             for rival, gap in zip(ranked[1:], gaps[1:], strict=True)
-            if expected_gain(gap, noise, len(folds), n_folds) >= _NEGLIGIBLE_GAIN * spread
+            if expected_gain(gap, noise, len(folds), n_folds) > _NEGLIGIBLE_GAIN * spread
+            or (gap == 0 and len(folds) == 1)
             or rival == self.field.protected
         ]
 
@@ -94,7 +110,9 @@ class Race(Halving):
         entered = [
             each for each, folds in self.ladder.entries[top].items() if len(folds) >= n_folds
         ]
-        scores = self.scores(entered, top, self.trust.order[:n_folds]).reshape(-1, n_folds)
+        scores = self.scores(entered[-_MOST_FOR_NOISE:], top, self.trust.order[:n_folds]).reshape(
+            -1, n_folds
+        )
         scores = scores[np.isfinite(scores).all(axis=1)]
         return fold_noise(scores) if len(scores) > 1 else None
 
@@ -121,6 +139,9 @@ class Race(Halving):
         return self.ladder.jobs(leaders[0], self.ladder.top, self.trust.order) if leaders else []
 
     def closing_entries(self) -> Iterator[Entry]:
+        if self.ladder.incumbent is not None:
+            yield Entry(self.ladder.incumbent, self.ladder.top)
+            return
         yield from (Entry(entry.candidate, self.ladder.top) for entry in super().closing_entries())
         if self.needs_probe:  # Nobody has entered a rung yet.
             for by_fold in self.scores(self.probed, 0, self.ladder.all_folds).T:

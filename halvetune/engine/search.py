@@ -42,6 +42,7 @@ class Search:
         self.policy = POLICIES[schedule.method](self.ladder, field)
         self.in_flight: set[Job] = set()
         self.cut_short = False
+        self.may_guess = True  # Whether idle workers get jobs that may never be asked for.
         self._placement = placement or Placement()
         self._backlog = Backlog(self._placement)
         self._waiting: dict[Job, list[_Waiting]] = defaultdict(list)
@@ -76,7 +77,7 @@ class Search:
             self._run_new_tasks()
             job = self._backlog.take(worker)
         job = job or self._backlog.steal()
-        if job is None and not self.cut_short:
+        if job is None and self.may_guess and not self.cut_short:
             job = self._first_new(self.policy.likely_jobs())
         if job is None:
             self._advance()
@@ -112,6 +113,12 @@ class Search:
         if closing:
             candidate, rung = closing
             self._need(self.ladder.enter([candidate], rung, self.ladder.all_folds))
+            if rung == self.ladder.top:
+                self.policy.enter_incumbent()
+
+    def give_up(self) -> None:
+        """End now, with the best that needs no further fit."""
+        self.wind_down(next(filter(self.ladder.is_whole, self.policy.closing_entries()), None))
 
     def abandon(self) -> list[Job]:
         """The jobs in flight that nothing waits for, which the caller should stop."""
@@ -131,7 +138,7 @@ class Search:
         self._run_new_tasks()
 
     def _settle(self, result: Result) -> None:
-        self.ladder.results[result.job] = result
+        self.ladder.record(result)
         self._doom.record(result)
         self.in_flight.discard(result.job)
         self._backlog.discard(result.job)

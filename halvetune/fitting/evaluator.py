@@ -92,6 +92,8 @@ class Evaluator:
             stage = self._stages.after(job, estimator, [])
         scores = scoring.scores(scorers, model, stage.held["validation"])
         scoring.require_finite(next(iter(scorers)), scores[0])
+        if sample := stage.held.get("sample"):
+            result = replace(result, overfit=scoring.overfit(scorers, model, sample, scores[0]))
         seconds = time.perf_counter() - start
         result = replace(result, scores=scores, score_seconds=seconds, stunted=stunted)
         if train := stage.held.get("train"):

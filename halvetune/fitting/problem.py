@@ -61,13 +61,17 @@ class Problem:
     # A row subset is scored on the same share of the validation rows, but on no fewer than these.
     least_validation_rows: int = 0
     has_several_rungs: bool = True
-    thins_ensembles: bool = False  # A row subset also gets fewer trees.
+    sketch_below: int = 0  # See `is_sketch`.
     # The parameter, or epochs, along which one fit serves several jobs.
     growth: str | None = None
 
     def row_share(self, job: Job) -> float:
         is_subset = self.resource == ROWS and job.fold != REFIT
         return job.resource / len(self.data) if is_subset else 1.0
+
+    def is_sketch(self, job: Job) -> bool:
+        """A low rung of `race` only ranks: it thins ensembles, and measures overfitting."""
+        return self.row_share(job) < 1 and job.resource < self.sketch_below
 
     def refit_scale(self, resource: int) -> float:
         """How many times more rows a refit has than a fold's fit at this resource."""

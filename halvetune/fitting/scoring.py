@@ -41,6 +41,15 @@ def scores(scorers: dict[str, Any], model: Any, data: Dataset) -> tuple[float, .
     return tuple(found)
 
 
+def overfit(scorers: dict[str, Any], model: Any, seen: Dataset, unseen_score: float) -> float:
+    """How much better the model scores rows that it has seen; 0 if those cannot be scored."""
+    try:
+        gap = scores(dict([next(iter(scorers.items()))]), model, seen)[0] - unseen_score
+    except Exception:  # Only a hint, which must not cost a candidate its place.
+        return 0.0
+    return gap if 0 < gap < math.inf else 0.0
+
+
 def require_finite(name: str, score: float) -> None:
     if not math.isfinite(score):
         raise ValueError(f"the score, {name}, is {score}")

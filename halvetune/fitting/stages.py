@@ -19,6 +19,7 @@ from halvetune.fitting.pipelines import addressed_to, is_plain_pipeline, is_skip
 from halvetune.fitting.problem import Problem
 from halvetune.fitting.scoring import needs_whole_model
 
+_ROWS_TO_SEE_OVERFIT = 500
 # A large table that is this quick to make again is not worth a worker's memory.
 _LARGE_BYTES = 32e6
 _QUICK_BYTES_PER_SECOND = 100e6
@@ -33,7 +34,7 @@ class Step(NamedTuple):
 @dataclass(frozen=True)
 class Stage:
     train: Dataset
-    # Rows that no step is fitted on: "validation", "stopping", and "train" for train scores.
+    # Rows that steps only transform: "validation", "stopping", "train" and its "sample".
     held: dict[str, Dataset]
     fitted: tuple[Any, ...] = ()
 
@@ -89,6 +90,8 @@ class Stages:
         train, held = self._rows(job)
         if problem.scores_training_rows:
             held["train"] = train
+        if problem.is_sketch(job):
+            held["sample"] = subset(train, _ROWS_TO_SEE_OVERFIT, data.strata, problem.seed)
 
         def part(rows: Rows) -> Dataset:
             return data.take(rows).against(train) if is_kernel else data.take(rows)

@@ -18,7 +18,8 @@ _STEPS_DO_NOT_ADD_UP = ("dart", "rf", "random_forest", "gblinear")
 
 def thin(model: Any, family: Family, share: float) -> None:
     """Set an unfitted model for `share` of the rows."""
-    if family is XGBOOST and isinstance(model.min_child_weight, int | float):
+    if family is XGBOOST and model.booster != "gblinear":
+        _spell_out_defaults(model)
         # It is a sum over rows, and so with rare classes a subset could not split at all.
         model.set_params(min_child_weight=model.min_child_weight * math.sqrt(share))
     all_trees = n_trees(model, family)
@@ -27,10 +28,18 @@ def thin(model: Any, family: Family, share: float) -> None:
         model.set_params(**{family.trees: min(fewer, all_trees)})
     elif _takes_plain_steps(model):
         # Few rows are overfitted sooner. Going as far on them would favour the slowest learners.
-        distance = all_trees * model.learning_rate * math.cbrt(share)
+        distance = all_trees * model.learning_rate * math.sqrt(share)
         fewer = max(fewer, math.ceil(distance * math.sqrt(share) / _LONGEST_STEP_ON_ALL_ROWS))
         fewer = min(fewer, all_trees)
         model.set_params(**{family.trees: fewer, "learning_rate": distance / fewer})
+
+
+def _spell_out_defaults(xgboost: Any) -> None:
+    params = xgboost.get_params()
+    if params["min_child_weight"] is None:
+        xgboost.set_params(min_child_weight=1)
+    if params["learning_rate"] is None and "eta" not in params:
+        xgboost.set_params(learning_rate=0.3)
 
 
 def _takes_plain_steps(model: Any) -> bool:

@@ -49,8 +49,8 @@ class Trainer:
             return _fit(order, model, train, params), None
         if order.rounds:
             model.set_params(**family.fixed_rounds(model, order.rounds))
-        if problem.thins_ensembles and problem.row_share(job) < 1:
-            thin(model, family, problem.row_share(job))
+        if problem.is_sketch(job):
+            thin(model, family, job.resource / problem.sketch_below)
         elif problem.growth and job.fold != REFIT and _can_grow(model, family, len(train)):
             return self._grown(order, model, family, train, params), None
         if stopping and problem.stopping and family.stop_early:

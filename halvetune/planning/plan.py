@@ -57,7 +57,10 @@ class Plan:
         guide = Guide(self.candidates) if is_guided else None
         field = Field(range(len(self.candidates)), self.protected, baselines, guide)
         placement = placement_for(self.problem, self.schedule)
-        return Search(self.schedule, field, self.candidates.twins(), placement)
+        search = Search(self.schedule, field, self.candidates.twins(), placement)
+        # A guess that failed would end the run, and only with several workers.
+        search.may_guess = self.spec.error_score != "raise"
+        return search
 
 
 def make_plan(loaded: LoadedSpec, earlier_winner: dict[str, Any] | None = None) -> Plan:
@@ -120,7 +123,7 @@ def _plan(loaded: LoadedSpec, spec: Spec, earlier_winner: dict[str, Any] | None)
         seed=spec.random_state,
         scores_training_rows=spec.return_train_score,
         least_validation_rows=scheduling.least_validation_rows,
-        thins_ensembles=spec.method == "race",
+        sketch_below=schedule.rungs[-1].n_resources * (spec.method == "race"),
         has_several_rungs=len(schedule.rungs) > 1,
         growth=growth_of(spec, space, examples, needs_whole_model(scorers)),
     )

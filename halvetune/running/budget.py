@@ -24,7 +24,7 @@ class Budget:
         self._pace = pace
         self._seconds = plan.spec.time_budget or math.inf
         self._end = started + self._seconds
-        self._seconds_to_search = self.seconds_left
+        self._seconds_to_search: float | None = None  # From the first result on.
         self._refitted: set[Job] = set()
         self._refit_correction = 1.0
 
@@ -51,8 +51,11 @@ class Budget:
             costs[entry] = self._seconds_to_close(search.ladder, entry, max(1, n_workers))
             if costs[entry] < left + self._margin(_GRACE) / 2:
                 return entry, costs[entry] >= left
-        is_late = left < (1 - _SHARE_BEFORE_DESPAIR) * self._seconds_to_search
-        return min(costs, key=costs.__getitem__, default=None), is_late if costs else left <= 0
+        if not costs:
+            return None, left <= 0
+        self._seconds_to_search = self._seconds_to_search or left
+        is_late = left <= (1 - _SHARE_BEFORE_DESPAIR) * self._seconds_to_search or left <= 0
+        return min(costs, key=costs.__getitem__), is_late
 
     def record_refit(self, result: Result) -> None:
         if expected := self._seconds_to_refit(result.job):
@@ -65,6 +68,10 @@ class Budget:
         n_missing = sum(job not in ladder.results for job in jobs)
         folds = one_fit * math.ceil(n_missing / n_workers)
         refit = self._seconds_to_refit(jobs[0]._replace(fold=REFIT))
+        if (
+            n_missing and ladder.incumbent is not None
+        ):  # It may lose, and then the other is refitted.
+            folds += self._seconds_to_refit(ladder.jobs(ladder.incumbent, ladder.top, [REFIT])[0])
         if self._plan.spec.early_stopping:  # The refit waits for the rounds that the folds find.
             return folds + refit
         return max(refit, folds, (refit + one_fit * (n_missing + 1)) / n_workers)

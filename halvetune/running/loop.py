@@ -101,7 +101,7 @@ class Loop:
         if self._fatal:
             return True
         if not self.search.finished:
-            return self.search.cut_short and self._budget.is_overrun
+            return False
         winner = self.search.winner()
         # A winner's model is worth waiting for, even past the budget.
         return not (winner and self._plan.spec.refit) or bool(
@@ -113,15 +113,13 @@ class Loop:
         if search.finished or self._plan.spec.time_budget is None:
             return
         if self._budget.is_overrun:
-            whole = filter(search.ladder.is_whole, search.policy.closing_entries())
-            if fallback := next(whole, None):
-                search.wind_down(fallback)
-            search.cut_short = True
+            search.give_up()
         elif not (search.cut_short or search.sure_winner()):
             closing, is_due = self._budget.closing(search, workers.n_workers)
             if is_due:
                 search.wind_down(closing)
-                workers.cancel(search.abandon())
+        if search.cut_short:
+            workers.cancel(search.abandon())
 
     def _reopen(self, workers: Workers) -> bool:
         """Closing may take less than was kept back for it; then the search goes on."""

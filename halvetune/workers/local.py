@@ -1,5 +1,6 @@
 """Worker processes on this machine, each of which can be killed and replaced alone."""
 
+import math
 import os
 import pickle
 import shutil
@@ -56,14 +57,16 @@ class _Slot:
 
 
 class LocalWorkers:
-    def __init__(self, problem: Problem, n_workers: int, log_file: Path) -> None:
+    def __init__(
+        self, problem: Problem, n_workers: int, log_file: Path, memory_limit: float = math.inf
+    ) -> None:
         self.n_workers = n_workers
         self._n_threads = min(n_workers, usable_cpus())
         self._slots: list[_Slot] = []
         self._breakdown: HalvetuneError | None = None
         with reporting_scratch_errors():
             self._folder = Path(tempfile.mkdtemp(dir=scratch_folder()))
-        memory = psutil.virtual_memory().available * _SHARE_OF_MEMORY_FOR_CACHES
+        memory = min(psutil.virtual_memory().available, memory_limit) * _SHARE_OF_MEMORY_FOR_CACHES
         self._setup = Setup(
             problem_file=self._folder / "problem",
             log_file=log_file.absolute(),
@@ -71,7 +74,7 @@ class LocalWorkers:
             environment=os.environ | ONE_THREAD,
         )
         try:
-            _share(problem, self._setup.problem_file)
+            share_problem(problem, self._setup.problem_file)
             self._slots.extend(_Slot(Child(self._setup)) for _ in range(n_workers))
         except BaseException:
             self.close()
@@ -201,7 +204,7 @@ class LocalWorkers:
         return HalvetuneError(f"workers cannot start ({cause}); see {self._setup.log_file}")
 
 
-def _share(problem: Problem, path: Path) -> None:
+def share_problem(problem: Problem, path: Path) -> None:
     try:
         with reporting_scratch_errors():
             share(problem, path)

@@ -15,7 +15,7 @@ from halvetune.workers.cluster.link import Link
 from halvetune.workers.cluster.messages import Assignment, Cancellation, News, Welcome
 from halvetune.workers.cluster.session import Cluster, Event, Session
 from halvetune.workers.cluster.versions import installed
-from halvetune.workers.local import _share
+from halvetune.workers.local import share_problem
 from halvetune.workers.scratch import reporting_scratch_errors, scratch_folder
 
 _POLL_SECONDS = 0.05
@@ -69,7 +69,7 @@ class ClusterWorkers:
         with ExitStack() as stack:
             with reporting_scratch_errors():
                 folder = stack.enter_context(tempfile.TemporaryDirectory(dir=scratch_folder()))
-            _share(problem, problem_file := Path(folder, "problem"))
+            share_problem(problem, problem_file := Path(folder, "problem"))
             self._session = Session(cluster, welcome, problem_file)
             stack.callback(self._session.close)
             while not self._slots:

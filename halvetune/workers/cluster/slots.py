@@ -9,7 +9,7 @@ from pathlib import Path
 from halvetune.engine.jobs import Job
 from halvetune.fitting.problem import Problem
 from halvetune.workers.cluster.messages import Assignment, Cancellation, News
-from halvetune.workers.local import _SHARE_OF_MEMORY_FOR_CACHES, LocalWorkers
+from halvetune.workers.local import LocalWorkers
 
 _POLL_SECONDS = 0.05
 # Behind a fit that turns out long, an order is better off on another host.
@@ -18,14 +18,8 @@ _LONGEST_WAIT_SECONDS = 0.5
 
 class Slots(LocalWorkers):
     def __init__(self, problem: Problem, n_slots: int, log_file: Path, memory_limit: int) -> None:
-        super().__init__(problem, n_slots, log_file)
+        super().__init__(problem, n_slots, log_file, memory_limit)
         self._waiting: dict[Job, tuple[Assignment, float]] = {}
-        # Other Dask workers may share this machine's memory.
-        cache_bytes = int(memory_limit * _SHARE_OF_MEMORY_FOR_CACHES / n_slots)
-        if cache_bytes < self._setup.cache_bytes:
-            self._setup = replace(self._setup, cache_bytes=cache_bytes)
-            for slot in self._slots:
-                self._replace(slot)
 
     def serve(self, inbox: Connection) -> Iterator[News]:
         while not self.idle():
