@@ -1,6 +1,7 @@
 """Runs the benchmarks, and prints their tables. docs/benchmarks.md gives the method."""
 
 import argparse
+import compileall
 import json
 import sys
 from pathlib import Path
@@ -74,6 +75,9 @@ def _time(options, task, seed):
 
 def main():
     options = parse_arguments()
+    # As pip does when it installs: the peers have their bytecode too.
+    for package in ("halvetune", "benchmarks"):
+        compileall.compile_dir(Path(__file__).parents[1] / package, quiet=1)
     available = [task for task in all_tasks().values() if tables.prepare(task, options.tables)]
     tasks = [task for task in available if task.name in options.tasks]
     with options.results.open("a" if options.append else "w", buffering=1) as results:

@@ -97,5 +97,7 @@ def collector_paused() -> Iterator[None]:
     try:
         yield
     finally:
+        gc.freeze()  # With `unfreeze`, this ages them all at once, without a look at any.
+        gc.unfreeze()
         if was_enabled:
             gc.enable()

@@ -101,7 +101,7 @@ def test_a_file_sorted_by_its_target_has_the_winner_of_a_full_search(tune, tmp_p
         (
             LGBMRegressor(n_estimators=90, learning_rate=0.8),
             1 / 4,
-            {"n_estimators": 90, "learning_rate": 0.4},
+            {"n_estimators": 45, "learning_rate": 0.8},
         ),
         (LGBMRegressor(boosting_type="dart"), 1 / 9, {"n_estimators": 100}),
     ],

@@ -19,7 +19,8 @@ from halvetune.fitting.pipelines import addressed_to, is_plain_pipeline, is_skip
 from halvetune.fitting.problem import Problem
 from halvetune.fitting.scoring import needs_whole_model
 
-_ROWS_TO_SEE_OVERFIT = 500
+_ROWS_TO_SEE_OVERFIT = 300
+_ROWS_FOR_A_FINE_CUT = 3000
 # A large table that is this quick to make again is not worth a worker's memory.
 _LARGE_BYTES = 32e6
 _QUICK_BYTES_PER_SECOND = 100e6
@@ -103,6 +104,8 @@ class Stages:
         train, validation = problem.folds[job.fold]
         strata, seed = problem.data.strata, problem.seed + job.fold
         n_validation = max(int(share * len(validation)), problem.least_validation_rows)
+        if problem.is_sketch(job):  # Each cut is finer than the last, and is made on one fold.
+            n_validation = max(n_validation, min(job.resource, _ROWS_FOR_A_FINE_CUT))
         held = {"validation": subset(validation, n_validation, strata, seed)}
         train = subset(train, int(share * len(train)), strata, seed)
         if stopping := problem.stopping:

@@ -29,8 +29,8 @@ def thin(model: Any, family: Family, share: float) -> None:
     elif _takes_plain_steps(model):
         # Few rows are overfitted sooner. Going as far on them would favour the slowest learners.
         distance = all_trees * model.learning_rate * math.sqrt(share)
-        fewer = max(fewer, math.ceil(distance * math.sqrt(share) / _LONGEST_STEP_ON_ALL_ROWS))
-        fewer = min(fewer, all_trees)
+        longest_step = max(model.learning_rate, _LONGEST_STEP_ON_ALL_ROWS / math.sqrt(share))
+        fewer = min(all_trees, max(fewer, round(distance / longest_step)))
         model.set_params(**{family.trees: fewer, "learning_rate": distance / fewer})
 
 

@@ -33,7 +33,7 @@ _ASHA_SPAN, _RACE_SPAN = 100, 10
 # The fewest validation rows, and of the rarest class among them, that score a row subset.
 _VALIDATION_FLOOR = (100, 10)
 # `race` cuts on one fold, so that fold has to be surer.
-_RACE_VALIDATION_FLOOR = (2000, 200)
+_RACE_VALIDATION_FLOOR = (500, 100)
 # A search that ends with its budget draws more candidates than it could ever try.
 _CANDIDATES_PER_SECOND = 200
 _FEWEST_SOBOL_CANDIDATES = 2**14
