@@ -54,6 +54,10 @@ class AnytimeRace(Race):
         yield from super().conclude()
         self.enter_incumbent()
 
+    @property
+    def _has_swept(self) -> bool:
+        return len(self.ladder.entries[0]) >= self.rungs[0].n_candidates
+
     def is_spent(self) -> bool:
         return not self._unstarted
 
@@ -82,7 +86,8 @@ class AnytimeRace(Race):
         return scores[-1] - scores[len(scores) // 2] if scores else 0.0
 
     def _start_promotion(self) -> bool:
-        for rung in reversed(range(self.ladder.top)):
+        # Early leaders are soon overtaken, so folds wait until the planned field has been tried.
+        for rung in reversed(range(self.ladder.top if self._has_swept else self._full)):
             for waiting in (self._by_score[rung], self._by_promise[rung]):
                 if (candidate := waiting.pop()) is not None:
                     if rung < self._full or self._can_win(candidate, self.folds(rung)):
@@ -167,7 +172,7 @@ class AnytimeRace(Race):
         return float(leading - own)
 
     def _account(self, candidate: int, rung: int) -> None:
-        if len(self._seen[0]) >= self.rungs[0].n_candidates:
+        if self._has_swept:
             is_guided = candidate in self._guided
             seconds = sum(result.seconds for result in self.ladder.finished(candidate, rung))
             self._guide_credit += seconds * (_GUIDED_SHARE - is_guided)
