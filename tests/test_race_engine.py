@@ -53,7 +53,7 @@ def noisy(job):
 
 
 def test_rows_grow_first_and_folds_last():
-    expected = [(90, 1000, 1), (25, 3000, 1), (11, 9000, 1), (5, 27_000, 1), (2, 27_000, 5)]
+    expected = [(90, 1000, 1), (23, 3000, 1), (9, 9000, 1), (4, 27_000, 1), (2, 27_000, 5)]
     assert shape(rungs_for()) == expected
 
 

@@ -47,7 +47,7 @@ def race_rungs(
     n_folds, n_to_cut = evidence.n_folds, evidence.n_folds_to_cut
     if n_candidates <= _HANDFUL:
         return (Rung(n_candidates, largest, n_folds),)
-    n_finalists = max(_FEWEST_FINALISTS, math.ceil(math.cbrt(n_candidates)))
+    n_finalists = max(_FEWEST_FINALISTS, round(math.cbrt(n_candidates)))
     n_cuts = math.ceil(math.log(n_candidates / n_finalists, factor))
     falling = takewhile(lambda r: r >= smallest, (largest // factor**k for k in count(1)))
     resources = sorted({r for r, _ in zip(falling, range(n_cuts), strict=False)})

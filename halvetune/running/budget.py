@@ -12,7 +12,7 @@ from halvetune.running.pace import Pace
 _SECONDS_TO_WRITE = 0.1
 _SECONDS_TO_WRITE_A_FIT = 3e-5
 # A run may end a tenth or a second late. Each pair is a share of the budget and its least seconds.
-_GRACE = (0.08, 0.8)
+_GRACE = (0.07, 0.55)
 _WORTH_GOING_ON = (0.08, 0.3)
 # Estimates from small fits are rough, so one that says "too late already" is not believed at once.
 _SHARE_BEFORE_DESPAIR = 0.3
