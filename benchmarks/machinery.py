@@ -1,6 +1,7 @@
 """Savings that change no score, and what the machinery itself costs. Each yields named figures."""
 
 import json
+import math
 import subprocess
 import sys
 import tempfile
@@ -43,8 +44,12 @@ def text_pipeline_grid():
         "words__min_df": [1, 3],
         "model__C": [0.01, 0.03, 0.1, 0.3, 1, 3, 10],
     }
-    search = "HalvingGridSearchCV"
-    yield from _against_scikit_learn("reviews_text", grid, search, "halving", same_scores=False)
+    more = {"model__class_weight": [None, "balanced"], "model__fit_intercept": [True, False]}
+    for each in (grid, grid | more):
+        size = math.prod(map(len, each.values()))
+        search = "HalvingGridSearchCV"
+        figures = _against_scikit_learn("reviews_text", each, search, "halving", same_scores=False)
+        yield from ((f"{size} candidates: {figure}", value) for figure, value in figures)
 
 
 def halving_over_trees():

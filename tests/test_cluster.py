@@ -281,7 +281,7 @@ def test_an_empty_address_does_not_mean_a_local_run(tune):
 
 def test_without_dask_the_flag_says_how_to_install_it(tune, monkeypatch):
     monkeypatch.setitem(sys.modules, "distributed", None)
-    with pytest.raises(HalvetuneError, match=r"pip install 'halvetune\[dask\]'"):
+    with pytest.raises(HalvetuneError, match="pip install distributed"):
         tune(search(), MODULE, cluster="tcp://127.0.0.1:0")
     assert tune(search(), MODULE)["status"] == "complete"
 

@@ -27,16 +27,35 @@ def invoke(*arguments, **options):
     return result.stdout
 
 
-def test_the_documented_commands_lead_from_a_table_to_predictions(tmp_path, monkeypatch):
+@pytest.fixture
+def churn(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    table = pd.DataFrame({"calls": [1, 2, 8, 9] * 20, "churned": ["no", "no", "yes", "yes"] * 20})
+    table = pd.DataFrame({"calls": [1, 2, 8, 9] * 40, "churned": ["no", "no", "yes", "yes"] * 40})
     table.to_csv("churn.csv", index=False)
-    table[["calls"]].to_csv("new.csv", index=False)
-    lines = re.search(r"```sh\n(.*?)```", PAGE, re.DOTALL)[1].splitlines()
-    for line in lines:
-        smaller = " --set n_candidates=2 --set cv=2" * (" init " in line)
-        invoke(*shlex.split(line + smaller)[1:])
-    assert pd.read_csv("scored.csv")["prediction"].tolist() == table["churned"].tolist()
+    return table
+
+
+def block(language, page):
+    return re.search(f"```{language}\n(.*?)```", page, re.DOTALL)[1]
+
+
+def follow(page, scaled_down):
+    for line in block("sh", page).splitlines():
+        smaller = " --set n_candidates=2 --set cv=2" * (f" {scaled_down} " in line)
+        invoke(*shlex.split(line, comments=True)[1:], *smaller.split())
+
+
+def test_the_documented_commands_lead_from_a_table_to_predictions(churn):
+    churn[["calls"]].to_csv("new.csv", index=False)
+    follow(PAGE, scaled_down="init")
+    assert pd.read_csv("scored.csv")["prediction"].tolist() == churn["churned"].tolist()
+
+
+def test_the_readme_leads_to_a_model(churn):
+    readme = (ROOT / "README.md").read_text()
+    Path("tune.yaml").write_text(block("yaml", readme))
+    follow(readme, scaled_down="run")
+    assert json.loads(Path("runs/churn/summary.json").read_text())["test_score"] == 1
 
 
 @pytest.mark.parametrize("name", COMMANDS)

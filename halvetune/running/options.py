@@ -29,7 +29,9 @@ class RunOptions:
         if self.cluster is not None and not self.cluster.strip():
             raise HalvetuneError("--cluster is empty; give an address such as tcp://HOST:8786")
         if self.cluster and not find_spec("distributed"):
-            raise HalvetuneError("--cluster needs Dask; run `pip install distributed`, the extra `dask`")
+            raise HalvetuneError(
+                "--cluster needs Dask; run `pip install distributed`, the extra `dask`"
+            )
         if self.max_drop is not None and self.from_run is None:
             raise HalvetuneError("--max-drop needs a run to compare with; name it with --from")
         for name, gate in (("--min-score", self.min_score), ("--max-drop", self.max_drop)):
