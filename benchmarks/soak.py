@@ -30,8 +30,10 @@ from sklearn.tree import DecisionTreeClassifier
 class Tree(DecisionTreeClassifier):
     def score(self, X, y):
         score = super().score(X, y)
-        with open(os.environ["SOAK_LEDGER"], "ab") as ledger:
-            ledger.write(b".")
+        if not hasattr(self, "is_counted_"):  # A low rung of race scores a fit twice.
+            self.is_counted_ = True
+            with open(os.environ["SOAK_LEDGER"], "ab") as ledger:
+                ledger.write(b".")
         return score
 """
 SPEC = """

@@ -4,10 +4,12 @@ estimator:
   regression: sklearn.ensemble.HistGradientBoostingRegressor
 needs_dense: true
 n_candidates: 60
+# Slow, patient learners on part of the columns beat the defaults more often than not.
 space:
-  learning_rate: {low: 0.02, high: 0.2, log: true}
-  max_iter: {low: 100, high: 600, int: true, log: true}
-  max_leaf_nodes: {low: 6, high: 128, int: true, log: true}
-  min_samples_leaf: {low: 3, high: 60, int: true, log: true}
-  max_features: {low: 0.25, high: 1.0}
+  learning_rate: {low: 0.025, high: 0.1, log: true}
+  max_iter: {low: 250, high: 600, int: true, log: true}
+  max_leaf_nodes: {low: 8, high: 96, int: true, log: true}
+  min_samples_leaf: {low: 4, high: 50, int: true, log: true}
+  max_features: {low: 0.25, high: 0.8}
   l2_regularization: {low: 0.001, high: 10, log: true}
+  n_iter_no_change: [30]
