@@ -24,7 +24,7 @@ from halvetune.running.options import RunOptions, Watcher
 from halvetune.spec import LoadedSpec, import_paths, parse_value
 from halvetune.spec.scalars import write_yaml
 from halvetune.workers.interface import Workers
-from halvetune.workers.local import LocalWorkers, usable_cpus
+from halvetune.workers.local import LocalWorkers, workers_for
 
 Summary = dict[str, Any]
 
@@ -100,7 +100,7 @@ def _start_workers(
         welcome = welcome_for(identity["versions"], import_paths(plan.spec), modules)
         cluster = Cluster(options.cluster, None if options.jobs == -1 else options.jobs)
         return ClusterWorkers(plan.problem, cluster, welcome, folder.path / files.LOG)
-    n_jobs = usable_cpus() if options.jobs in (None, -1) else options.jobs or 1
+    n_jobs = workers_for(options.jobs)
     return LocalWorkers(plan.problem, n_jobs, folder.path / files.LOG)
 
 

@@ -12,8 +12,9 @@ from halvetune.engine.halving import Halving
 from halvetune.engine.jobs import Job
 from halvetune.engine.ladder import Entry, Ladder
 from halvetune.engine.policy import Field, Task
+from halvetune.engine.schedule import Schedule
 
-N_PROBED = 8
+_N_PROBED = 8
 _MOST_FOR_NOISE = 20
 _OVERFIT_THAT_ROWS_CURE = 0.1
 # In units of the first rung's distance from its median to its best.
@@ -21,15 +22,20 @@ _NEGLIGIBLE_GAIN = 0.002
 _NOISE_BEFORE_A_SECOND_FOLD = 0.15
 
 
+def n_probed(schedule: Schedule) -> int:
+    """How many candidates `race` first scores on all folds, to see whether the folds agree."""
+    first = schedule.rungs[0]
+    cuts_on_few_folds = schedule.method == "race" and first.n_folds < schedule.n_folds
+    return min(_N_PROBED, first.n_candidates) * (cuts_on_few_folds and not schedule.shuffled_folds)
+
+
 class Race(Halving):
     def __init__(self, ladder: Ladder, field: Field) -> None:
         super().__init__(ladder, field)
-        n_folds = self.rungs[0].n_folds
-        is_sure = ladder.schedule.shuffled_folds or n_folds == len(ladder.all_folds)
-        self.trust = Trust(ladder.all_folds, n_folds, folds_agree=True)
-        self.needs_probe = not is_sure
+        self.trust = Trust(ladder.all_folds, self.rungs[0].n_folds, folds_agree=True)
         planned = field.candidates[: self.rungs[0].n_candidates]
-        self.probed = [] if is_sure else Random(0).sample(planned, min(N_PROBED, len(planned)))
+        self.probed = Random(0).sample(planned, n_probed(ladder.schedule))
+        self.needs_probe = bool(self.probed)
         self._finalists: list[int] = []
 
     def conclude(self) -> Task:

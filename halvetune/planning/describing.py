@@ -6,8 +6,7 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from halvetune.engine.race import N_PROBED
-from halvetune.engine.schedule import Schedule
+from halvetune.engine.race import n_probed
 from halvetune.fitting.pipelines import is_plain_pipeline, is_skipped
 from halvetune.planning.inputs import feature_names, text_columns
 from halvetune.planning.plan import Plan
@@ -39,13 +38,6 @@ def describe(plan: Plan) -> dict[str, Any]:
         "data": _data(plan),
         "notes": plan.inputs.notes,
     }
-
-
-def n_probed(schedule: Schedule) -> int:
-    """How many candidates `race` first scores on all folds, to see whether the folds agree."""
-    first = schedule.rungs[0]
-    cuts_on_few_folds = schedule.method == "race" and first.n_folds < schedule.n_folds
-    return min(N_PROBED, first.n_candidates) * (cuts_on_few_folds and not schedule.shuffled_folds)
 
 
 def _estimator(estimator: Any) -> str:

@@ -10,15 +10,15 @@ from tempfile import TemporaryDirectory
 from typing import Any
 
 from halvetune.engine.jobs import Job, Result
+from halvetune.engine.race import n_probed
 from halvetune.fitting.problem import Order
-from halvetune.planning.describing import n_probed
 from halvetune.planning.plan import Plan
 from halvetune.results.folder import LOG
 from halvetune.results.tally import Tally
 from halvetune.running.options import RunOptions
 from halvetune.running.pace import Pace
 from halvetune.workers.interface import Workers
-from halvetune.workers.local import LocalWorkers, usable_cpus
+from halvetune.workers.local import LocalWorkers, usable_cpus, workers_for
 from halvetune.workers.scratch import scratch_folder
 
 SECONDS_TO_TIME = 2.7  # With stopping the workers, 3.
@@ -34,7 +34,7 @@ _SECONDS_TO_WRITE = 0.15
 def estimate_time(plan: Plan, options: RunOptions) -> dict[str, Any]:
     """The keys that `--estimate` adds to a plan."""
     budget, schedule = plan.spec.time_budget or math.inf, plan.schedule
-    n_jobs = usable_cpus() if options.jobs in (None, -1) else min(options.jobs or 1, usable_cpus())
+    n_jobs = min(workers_for(options.jobs), usable_cpus())
     if schedule.open_ended and len(plan.candidates) > schedule.rungs[0].n_candidates:
         return _keys(budget, n_jobs, "budget")
     with (

@@ -36,6 +36,10 @@ def usable_cpus() -> int:
     return int(joblib.cpu_count())
 
 
+def workers_for(jobs: int | None) -> int:
+    return usable_cpus() if jobs is None or jobs == -1 else jobs
+
+
 @dataclass
 class _Task:
     order: Order
