@@ -9,8 +9,9 @@ from scipy import stats
 from sklearn.model_selection import ParameterGrid, ParameterSampler
 
 from halvetune.errors import Mistakes
-from halvetune.planning.candidates import draw
-from halvetune.planning.objects import build, importable
+from halvetune.planning.importing import importable
+from halvetune.planning.objects import build
+from halvetune.planning.samplers import draw
 from halvetune.planning.space import Space
 from halvetune.spec import load_spec, parse_value
 

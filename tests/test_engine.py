@@ -7,7 +7,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 from simulation import scored, simulate
 
+from halvetune.engine.asha import Asha
 from halvetune.engine.backlog import Backlog, Placement
+from halvetune.engine.halving import Halving
 from halvetune.engine.jobs import Job
 from halvetune.engine.policy import Field
 from halvetune.engine.schedule import Rung, Schedule, asha_rungs, halving_counts, halving_rungs
@@ -38,7 +40,9 @@ class World:
 
     def search(self):
         placement = Placement(lambda job: (job.candidate % 3, job.fold))
-        return Search(self.schedule, Field(range(self.n), self.protected), self.twins, placement)
+        policy = Asha if self.schedule.method == "asha" else Halving
+        field = Field(range(self.n), self.protected)
+        return Search(self.schedule, policy, field, self.twins, placement)
 
     def result(self, job):
         random = Random(f"{self.seed} {job}")
@@ -92,7 +96,7 @@ def test_the_winner_is_the_best_on_the_top_rung_and_failures_stay_put(method, se
 def entrants(score_of, counts=(6, 3, 1), stunted=lambda job: False):
     """Who entered each rung, where rung n has resource n."""
     rungs = tuple(Rung(count, rung, 1) for rung, count in enumerate(counts))
-    search = Search(Schedule("halving", rungs, Fraction(2)), Field(range(counts[0])))
+    search = Search(Schedule("halving", rungs, Fraction(2)), Halving, Field(range(counts[0])))
     simulate(search, lambda job: scored(job, score_of(job), stunted(job)))
     return [sorted(each) for each in search.ladder.entries]
 

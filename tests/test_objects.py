@@ -8,7 +8,8 @@ from sklearn.model_selection import KFold, RepeatedKFold
 from sklearn.pipeline import Pipeline
 
 from halvetune.errors import HalvetuneError, Mistakes
-from halvetune.planning.objects import build, importable, local_sources, resolve, seed_unseeded
+from halvetune.planning.importing import importable, local_sources, resolve
+from halvetune.planning.objects import build, seed_unseeded
 from halvetune.spec import parse_value
 
 

@@ -9,6 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from simulation import scored, simulate
 
+from halvetune.engine.anytime_race import race_policy
 from halvetune.engine.jobs import Result
 from halvetune.engine.policy import Field
 from halvetune.engine.race_rungs import Evidence, race_rungs
@@ -32,7 +33,7 @@ def shape(rungs):
 
 def new_search(n_candidates=90, protected=None, **settings):
     schedule = Schedule("race", rungs_for(min(n_candidates, 90)), THREE, **settings)
-    return Search(schedule, Field(range(n_candidates), protected))
+    return Search(schedule, race_policy, Field(range(n_candidates), protected))
 
 
 def finish(search, score, n_workers=1, seed=0, stop_after=None):
@@ -195,7 +196,7 @@ def test_a_winner_found_during_the_probe_is_not_forgotten():
 
 def test_giving_up_takes_the_best_that_has_all_folds_even_from_the_probe():
     rungs = rungs_for(n_rows=800)
-    search = Search(Schedule("race", rungs, THREE, anytime=True), Field(range(90)))
+    search = Search(Schedule("race", rungs, THREE, anytime=True), race_policy, Field(range(90)))
     results = finish(search, lambda job: job.candidate, stop_after=22)
     search.give_up()
     assert search.winner().candidate == max(result.job.candidate for result in results[:20])

@@ -41,6 +41,10 @@ class Dataset:
         return replace(self, X=_safe_indexing(self.X, train, axis=1))
 
     @property
+    def n_classes(self) -> int:
+        return 0 if self.strata is None else int(np.count_nonzero(np.bincount(self.strata)))
+
+    @property
     def rarest_share(self) -> float:
         """The share of rows in the rarest class; 1 where there are no classes."""
         if self.strata is None:

@@ -14,6 +14,12 @@ from halvetune.errors import mistake
 
 DEFAULT_N_FOLDS = 5
 _GROUP_DRAWS = 50
+_ALWAYS_SHUFFLED = (
+    model_selection.ShuffleSplit,
+    model_selection.StratifiedShuffleSplit,
+    model_selection.RepeatedKFold,
+    model_selection.RepeatedStratifiedKFold,
+)
 
 
 class Fold(NamedTuple):
@@ -35,6 +41,14 @@ def default_splitter(data: Dataset, n_folds: int | None, seed: int) -> Any:
 
 def is_forward(splitter: Any) -> bool:
     return isinstance(splitter, model_selection.TimeSeriesSplit)
+
+
+def is_shuffled(splitter: Any) -> bool:
+    """Only scikit-learn's own splitters are taken at their word."""
+    is_own = type(splitter).__module__.startswith("sklearn.")
+    return is_own and (
+        type(splitter) in _ALWAYS_SHUFFLED or bool(getattr(splitter, "shuffle", False))
+    )
 
 
 def cut_folds(data: Dataset, splitter: Any) -> tuple[Fold, ...]:

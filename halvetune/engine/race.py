@@ -25,7 +25,7 @@ _NOISE_BEFORE_A_SECOND_FOLD = 0.15
 def n_probed(schedule: Schedule) -> int:
     """How many candidates `race` first scores on all folds, to see whether the folds agree."""
     first = schedule.rungs[0]
-    cuts_on_few_folds = schedule.method == "race" and first.n_folds < schedule.n_folds
+    cuts_on_few_folds = first.n_folds < schedule.n_folds
     return min(_N_PROBED, first.n_candidates) * (cuts_on_few_folds and not schedule.shuffled_folds)
 
 

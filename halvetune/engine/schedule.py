@@ -23,6 +23,8 @@ class Schedule:
     factor: Fraction
     bootstrap_count: int = 0
     shuffled_folds: bool = False  # The folds are random samples of the rows.
+    adaptive: bool = False  # The counts are what is expected, not what is promised.
+    asynchronous: bool = False  # A candidate goes on without waiting for its rung to fill.
     anytime: bool = False  # A time budget may end the search at any moment.
     open_ended: bool = False  # Candidates are drawn until it does.
 
@@ -31,9 +33,9 @@ class Schedule:
         return self.rungs[-1].n_folds
 
     @property
-    def adaptive(self) -> bool:
-        """Whether the counts are what is expected, not what is promised."""
-        return self.method in ("race", "asha")
+    def fills_as_it_goes(self) -> bool:
+        """Whether candidates are finished one after another, on all rungs at once."""
+        return self.asynchronous or self.anytime
 
     @property
     def new_fits(self) -> list[int]:

@@ -6,22 +6,12 @@ from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 
-from halvetune.engine.anytime_race import race_policy
-from halvetune.engine.asha import Asha
 from halvetune.engine.backlog import Backlog, Placement
 from halvetune.engine.doom import DoomCheck
-from halvetune.engine.halving import Halving
 from halvetune.engine.jobs import Job, Result
 from halvetune.engine.ladder import Entry, Ladder
 from halvetune.engine.policy import Field, Policy, Task
 from halvetune.engine.schedule import Schedule
-
-POLICIES: dict[str, Callable[[Ladder, Field], Policy]] = {
-    "full": Halving,
-    "halving": Halving,
-    "asha": Asha,
-    "race": race_policy,
-}
 
 
 @dataclass
@@ -34,12 +24,13 @@ class Search:
     def __init__(
         self,
         schedule: Schedule,
+        policy: Callable[[Ladder, Field], Policy],
         field: Field,
         twins: Mapping[int, int] | None = None,
         placement: Placement | None = None,
     ) -> None:
         self.ladder = Ladder(schedule, twins or {})
-        self.policy = POLICIES[schedule.method](self.ladder, field)
+        self.policy = policy(self.ladder, field)
         self.in_flight: set[Job] = set()
         self.cut_short = False
         self.may_guess = True  # Whether idle workers get jobs that may never be asked for.

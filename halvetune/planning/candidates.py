@@ -3,17 +3,15 @@
 from collections.abc import Hashable, Iterator
 from dataclasses import dataclass, replace
 from itertools import repeat
-from typing import Any, Literal, Self
+from typing import Any, Self
 
 import numpy as np
 
-from halvetune.planning import samplers
 from halvetune.planning.dimensions import Array, Dimension
 from halvetune.planning.space import Space
 from halvetune.planning.subspace import Subspace
 
 _ABSENT = 0.5
-_SPARE_DRAWS = 4
 
 
 @dataclass(frozen=True, eq=False)
@@ -104,37 +102,3 @@ class Candidates:
                 picks[row, column] = dimension.pick_of(forms[name]) if name in forms else None
                 is_known[row, column] = picks[row, column] is not None
         return homes, picks, is_known
-
-
-def draw(
-    space: Space,
-    sampler: Literal["grid", "random", "sobol"],
-    n: int,
-    seed: int,
-    distinct: bool = False,
-) -> Candidates:
-    """Every point of a grid, or at most `n` draws. `distinct` drops repeats."""
-    if sampler == "sobol":
-        return _sobol_candidates(space, n, seed, distinct)
-    drawn = samplers.grid(space) if sampler == "grid" else samplers.random(space, n, seed)
-    candidates = Candidates(space, *drawn)
-    return candidates.without_twins() if distinct else candidates
-
-
-def _sobol_candidates(space: Space, n: int, seed: int, distinct: bool) -> Candidates:
-    size = space.size
-    if size is not None and size <= n:
-        # Sobol's order first, so that any prefix is still well spread; then what it missed.
-        both = zip(
-            samplers.sobol(space, _SPARE_DRAWS * size, seed), samplers.grid(space), strict=True
-        )
-        homes, picks = map(np.concatenate, both)
-        return Candidates(space, homes, picks).without_twins()
-    candidates = Candidates(space, *samplers.sobol(space, n, seed))
-    if not distinct:
-        return candidates
-    candidates = candidates.without_twins()
-    if len(candidates) < n:
-        spare = Candidates(space, *samplers.sobol(space, _SPARE_DRAWS * n, seed))
-        return spare.without_twins(at_most=n)
-    return candidates

@@ -3,14 +3,13 @@
 from dataclasses import asdict
 from typing import Any
 
-import numpy as np
 from scipy import sparse
 
+from halvetune.data.folds import is_shuffled
 from halvetune.engine.race import n_probed
 from halvetune.fitting.pipelines import is_plain_pipeline, is_skipped
 from halvetune.planning.inputs import feature_names, text_columns
 from halvetune.planning.plan import Plan
-from halvetune.planning.scheduling import is_shuffled
 
 
 def describe(plan: Plan) -> dict[str, Any]:
@@ -47,9 +46,9 @@ def _estimator(estimator: Any) -> str:
 
 def _folds(plan: Plan) -> dict[str, Any]:
     return {
-        "splitter": type(plan.splitter).__name__,
+        "splitter": type(plan.method.splitter).__name__,
         "n_folds": plan.schedule.n_folds,
-        "shuffled": is_shuffled(plan.splitter),
+        "shuffled": is_shuffled(plan.method.splitter),
     }
 
 
@@ -64,7 +63,7 @@ def _data(plan: Plan) -> dict[str, Any]:
         "n_rows": len(data),
         "n_test_rows": len(problem.test or ()),
         "n_features": data.n_features,
-        "n_classes": None if data.strata is None else len(np.unique(data.strata)),
+        "n_classes": data.n_classes or None,
         "rarest_share": None if data.strata is None else data.rarest_share,
         **spec.model_dump(include={"target", "groups", "weights", "time", "positive"}),
         "features": feature_names(data.X),

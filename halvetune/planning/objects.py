@@ -11,18 +11,8 @@ from sklearn.pipeline import Pipeline
 
 from halvetune.errors import KeyPath, MistakeCollector, did_you_mean, mistake
 from halvetune.planning.booster_names import clashes, main_names
-from halvetune.planning.importing import importable, is_import_path, local_sources, resolve
+from halvetune.planning.importing import is_import_path, resolve
 from halvetune.planning.parameters import Parameter, constructor_defaults
-
-__all__ = [
-    "Builder",
-    "build",
-    "check_keys",
-    "importable",
-    "local_sources",
-    "resolve",
-    "seed_unseeded",
-]
 
 Kind = Literal["estimator", "splitter", "distribution", "value"]
 

@@ -41,4 +41,4 @@ def placement_for(problem: Problem, schedule: Schedule) -> Placement:
     if problem.growth:
         return Placement(problem.lineage, most_trees_first)
     # Where a search can end at any moment, finished candidates matter more than warm caches.
-    return Placement() if schedule.anytime or schedule.method == "asha" else Placement(prefix)
+    return Placement() if schedule.fills_as_it_goes else Placement(prefix)

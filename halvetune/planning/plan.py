@@ -21,12 +21,13 @@ from halvetune.fitting.pipelines import last_step
 from halvetune.fitting.problem import Problem, Stopping
 from halvetune.fitting.scoring import needs_whole_model
 from halvetune.planning.abilities import check_abilities
-from halvetune.planning.candidates import Candidates, draw
-from halvetune.planning.guide import Guide
+from halvetune.planning.candidates import Candidates
 from halvetune.planning.inputs import Inputs
+from halvetune.planning.methods import method_named
+from halvetune.planning.methods.base import Method
 from halvetune.planning.objects import build, seed_unseeded
 from halvetune.planning.placement import growth_of, placement_for
-from halvetune.planning.scheduling import Scheduling
+from halvetune.planning.samplers import draw
 from halvetune.planning.scorers import build_scorers, check_classes, suit_scorers
 from halvetune.planning.space import Space
 from halvetune.spec import LoadedSpec, Spec
@@ -38,7 +39,7 @@ _N_EXAMPLES = 16
 class Plan:
     loaded: LoadedSpec
     inputs: Inputs
-    splitter: Any
+    method: Method
     candidates: Candidates
     schedule: Schedule
     problem: Problem
@@ -51,13 +52,11 @@ class Plan:
     def new_search(self) -> Search:
         has_dummy = is_classifier(self.problem.estimator) or is_regressor(self.problem.estimator)
         baselines = (UNTUNED, DUMMY)[: 1 + has_dummy] if self.spec.baseline else ()
-        is_guided = (
-            self.schedule.open_ended and self.spec.method == "race" and not self.spec.sampler
-        )
-        guide = Guide(self.candidates) if is_guided else None
+        guide = self.method.guide(self.candidates)
         field = Field(range(len(self.candidates)), self.protected, baselines, guide)
         placement = placement_for(self.problem, self.schedule)
-        search = Search(self.schedule, field, self.candidates.twins(), placement)
+        twins = self.candidates.twins()
+        search = Search(self.schedule, self.method.policy, field, twins, placement)
         # A guess that failed would end the run, and only with several workers.
         search.may_guess = self.spec.error_score != "raise"
         return search
@@ -100,11 +99,11 @@ def _plan(loaded: LoadedSpec, spec: Spec, earlier_winner: dict[str, Any] | None)
     with found.check():
         splitter, folds = _folds(spec, data, splitter)
         inputs.notes += check_classes(scorers, data, folds, test)
-        scheduling = Scheduling(spec, data, splitter, folds, examples[0])
-        candidates = scheduling.candidates(space)
+        method = method_named(spec.method)(spec, data, splitter, folds, examples[0])
+        candidates = method.candidates(space)
         if earlier_winner is not None:
             candidates = _with_earlier_winner(candidates, earlier_winner, spec.resource)
-        schedule = scheduling.schedule(len(candidates))
+        schedule = method.schedule(len(candidates))
     found.raise_if_any()
 
     stopping = spec.early_stopping
@@ -122,13 +121,13 @@ def _plan(loaded: LoadedSpec, spec: Spec, earlier_winner: dict[str, Any] | None)
         positive=positive,
         seed=spec.random_state,
         scores_training_rows=spec.return_train_score,
-        least_validation_rows=scheduling.least_validation_rows,
-        sketch_below=schedule.rungs[-1].n_resources * (spec.method == "race"),
+        least_validation_rows=method.least_validation_rows,
+        sketch_below=schedule.rungs[-1].n_resources * method.sketches,
         has_several_rungs=len(schedule.rungs) > 1,
         growth=growth_of(spec, space, examples, needs_whole_model(scorers)),
     )
     protected = None if earlier_winner is None else len(candidates) - 1
-    return Plan(loaded, inputs, splitter, candidates, schedule, problem, protected)
+    return Plan(loaded, inputs, method, candidates, schedule, problem, protected)
 
 
 def _examples(space: Space) -> list[Any]:

@@ -1,4 +1,4 @@
-"""Three ways to choose points. Each gives every point's sub-space, and a row of picks."""
+"""Ways to choose candidates from a space."""
 
 from typing import Any
 
@@ -7,15 +7,29 @@ from scipy import stats
 from sklearn.model_selection import ParameterSampler
 
 from halvetune.errors import mistake
+from halvetune.planning.candidates import Candidates
 from halvetune.planning.dimensions import Array, Choices
 from halvetune.planning.space import Space
 from halvetune.spec.limits import MAX_CANDIDATES
 
 _HOME = ""  # No parameter has this name.
 _SOBOL_BITS = 30
+_SPARE_DRAWS = 4
 
 
-def grid(space: Space) -> tuple[Array, Array]:
+def draw(space: Space, sampler: str, n: int, seed: int, distinct: bool = False) -> Candidates:
+    """Every point of a grid, or at most `n` draws. `distinct` drops repeats."""
+    sample = {each.__name__: each for each in (grid, random, sobol)}[sampler]
+    candidates = sample(space, n, seed)
+    if not distinct:
+        return candidates
+    candidates = candidates.without_twins()
+    if len(candidates) < min(n, space.size or n):
+        return sample(space, _SPARE_DRAWS * n, seed).without_twins(at_most=n)
+    return candidates
+
+
+def grid(space: Space, n: int, seed: int) -> Candidates:
     """Every point, in `ParameterGrid`'s order."""
     size = space.size
     if size is None or size > MAX_CANDIDATES:
@@ -33,10 +47,10 @@ def grid(space: Space) -> tuple[Array, Array]:
         for column, dimension in reversed(list(enumerate(subspace.dimensions.values()))):
             remaining, positions = np.divmod(remaining, dimension.size or 1)
             picks[rows, column] = dimension.picks_numbered(positions)
-    return homes, picks
+    return Candidates(space, homes, picks)
 
 
-def random(space: Space, n: int, seed: int) -> tuple[Array, Array]:
+def random(space: Space, n: int, seed: int) -> Candidates:
     """What `ParameterSampler` draws."""
     size = space.size if _is_all_lists(space) else None
     n = min(n, size or n)
@@ -53,11 +67,20 @@ def random(space: Space, n: int, seed: int) -> tuple[Array, Array]:
         homes[row] = drawn[_HOME]
         for column, name in enumerate(space.subspaces[homes[row]].dimensions):
             picks[row, column] = drawn[name]
-    return homes, picks
+    return Candidates(space, homes, picks)
 
 
-def sobol(space: Space, n: int, seed: int) -> tuple[Array, Array]:
+def sobol(space: Space, n: int, seed: int) -> Candidates:
     """Scrambled Sobol points. More points begin with the same ones."""
+    if space.size is None or space.size > n:
+        return _sobol_points(space, n, seed)
+    # Sobol's order first, so that any prefix is still well spread; then what it missed.
+    first, rest = _sobol_points(space, _SPARE_DRAWS * space.size, seed), grid(space, n, seed)
+    homes, picks = np.r_[first.homes, rest.homes], np.r_[first.picks, rest.picks]
+    return Candidates(space, homes, picks).without_twins()
+
+
+def _sobol_points(space: Space, n: int, seed: int) -> Candidates:
     picks = _empty_picks(space, n)
     engine = stats.qmc.Sobol(picks.shape[1] + 1, bits=_SOBOL_BITS, rng=seed)
     # The middle of a cell is never 0, whose quantile can lie outside a distribution.
@@ -68,7 +91,7 @@ def sobol(space: Space, n: int, seed: int) -> tuple[Array, Array]:
         for column, dimension in enumerate(subspace.dimensions.values()):
             stream = np.random.RandomState([seed, home, column])
             picks[rows, column] = dimension.picks_at(points[rows, column], stream)
-    return homes, picks
+    return Candidates(space, homes, picks)
 
 
 def _cumulative_shares(space: Space) -> Array:

@@ -35,7 +35,7 @@ class Progress:
 
 def rung_progress(search: "Search", tally: Tally) -> list[RungProgress]:
     ladder, rungs = search.ladder, []
-    fills_as_it_goes = ladder.schedule.method == "asha" or ladder.schedule.anytime
+    fills_as_it_goes = ladder.schedule.fills_as_it_goes
     for place, (rung, entries) in enumerate(
         zip(ladder.schedule.rungs, ladder.entries, strict=True)
     ):

@@ -1,12 +1,12 @@
 """The keys of a spec. Descriptions become hover help through the JSON Schema."""
 
 import math
-from typing import Annotated, Any, Literal
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field, model_validator
 
 from halvetune.spec.limits import MAX_CANDIDATES
-from halvetune.spec.rules import METHOD_KEYS, Method, chosen_method
+from halvetune.spec.methods import METHODS, SAMPLERS, chosen_method, methods_taking
 from halvetune.spec.values import (
     WHOLE,
     Arguments,
@@ -28,6 +28,11 @@ from halvetune.spec.values import (
 )
 
 _Marker = str | int | float
+if TYPE_CHECKING:
+    _Method = str
+    _Sampler = str
+else:
+    _Method, _Sampler = Literal[*METHODS], Literal[*SAMPLERS]
 
 
 class Section(BaseModel):
@@ -152,7 +157,7 @@ class Spec(Section):
     param_distributions: SearchSpace = Field(
         default=None, description="Like param_grid, but a value may be a distribution or a range."
     )
-    sampler: Annotated[Literal["random", "sobol"] | None, expecting("random or sobol")] = Field(
+    sampler: Annotated[_Sampler | None, expecting(" or ".join(SAMPLERS))] = Field(
         default=None, description="How candidates are drawn from param_distributions."
     )
     scoring: Annotated[
@@ -168,7 +173,7 @@ class Spec(Section):
         default=None,
         description="A number of unshuffled folds or a splitter. Default: 5, shuffled.",
     )
-    method: Annotated[Method, expecting("race, halving, asha or full")] = Field(
+    method: Annotated[_Method, expecting(f"one of {', '.join(METHODS)}")] = Field(
         default="race", description="How to search. Default: race, or halving if its keys are set."
     )
     resource: Annotated[Text, expecting("n_samples, epochs or a parameter's name")] = Field(
@@ -239,7 +244,7 @@ class Spec(Section):
         if not isinstance(raw, dict):
             return raw
         # Null unsets a method's key, which lets --set move a spec to another method.
-        kept = {k: v for k, v in raw.items() if v is not None or k not in METHOD_KEYS}
+        kept = {k: v for k, v in raw.items() if v is not None or not methods_taking(k)}
         return kept | {"method": chosen_method(raw)}
 
 

@@ -1,37 +1,12 @@
 """Rules between keys. They read the raw spec, so they run even when single keys are wrong."""
 
 from collections.abc import Iterator
-from typing import Any, Literal, get_args
+from typing import Any
 
 from halvetune.errors import KeyPath, Mistake
+from halvetune.spec.methods import METHODS, chosen_method, methods_taking
 
-Method = Literal["race", "halving", "asha", "full"]
 _Raw = dict[Any, Any]
-
-_SCHEDULED = ("race", "halving", "asha")
-METHOD_KEYS = {
-    "resource": _SCHEDULED,
-    "factor": _SCHEDULED,
-    "min_resources": _SCHEDULED,
-    "max_resources": _SCHEDULED,
-    "aggressive_elimination": ("halving",),
-    "rounding": ("halving",),
-    "min_early_stopping_rate": ("asha",),
-    "bootstrap_count": ("asha",),
-}
-_METHOD_WORDS = {
-    ("min_resources", "exhaust"): ("halving",),
-    ("min_resources", "smallest"): ("halving", "asha"),
-    ("min_resources", "auto"): ("asha",),
-    ("n_candidates", "exhaust"): ("halving",),
-}
-_ASKS_FOR_HALVING = ("min_resources", "max_resources", "aggressive_elimination", "rounding")
-
-
-def chosen_method(raw: _Raw) -> Any:
-    if raw.get("method") is not None:
-        return raw["method"]
-    return "halving" if any(raw.get(key) is not None for key in _ASKS_FOR_HALVING) else "race"
 
 
 def broken_rules(raw: _Raw) -> Iterator[Mistake]:
@@ -40,7 +15,7 @@ def broken_rules(raw: _Raw) -> Iterator[Mistake]:
         yield from _data_rules(_without_nulls(given["data"]))
     yield from _space_rules(given)
     yield from _resource_rules(given)
-    if (method := chosen_method(given)) in get_args(Method):
+    if (method := chosen_method(given)) in tuple(METHODS):
         yield from _ignored_by_method(given, method)
 
 
@@ -103,11 +78,10 @@ def _resource_rules(given: _Raw) -> Iterator[Mistake]:
 
 
 def _ignored_by_method(given: _Raw, method: str) -> Iterator[Mistake]:
-    ignored = [key for key in METHOD_KEYS if key in given and method not in METHOD_KEYS[key]]
-    for key in ignored:
-        fix = f"remove it, or set method to {' or '.join(METHOD_KEYS[key])}"
-        yield Mistake((key,), f"method {method} would ignore it; {fix}")
-    for (key, word), methods in _METHOD_WORDS.items():
-        if given.get(key) == word and method not in methods and key not in ignored:
-            fix = f"give a number, or set method to {' or '.join(methods)}"
-            yield Mistake((key,), f"method {method} does not take {word}; {fix}")
+    for key, value in given.items():
+        if (takers := methods_taking(key)) and method not in takers:
+            fix = f"remove it, or set method to {' or '.join(takers)}"
+            yield Mistake((key,), f"method {method} would ignore it; {fix}")
+        elif (takers := methods_taking((key, value))) and method not in takers:
+            fix = f"give a number, or set method to {' or '.join(takers)}"
+            yield Mistake((key,), f"method {method} does not take {value}; {fix}")
