@@ -1,26 +1,18 @@
 """One column on its way from cells to values."""
 
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from halvetune.data.files.content import plain
 from halvetune.data.files.gaps import is_gap
-from halvetune.data.files.grid import Cells
+from halvetune.data.files.grid import Cells, plain
 from halvetune.data.files.reading import Reading
+from halvetune.data.files.styles import COMMA, POINT, Style
 
 _SAMPLE_SIZE = 100
-
-
-@dataclass(frozen=True)
-class DecimalMark:
-    """The file's decimal mark: shown by its values or options, or else only the usual one."""
-
-    mark: str | None = None
-    is_shown: bool = False
 
 
 @dataclass(frozen=True)
@@ -29,7 +21,6 @@ class Column:
     cells: Cells
     lines: NDArray[np.int64]
     reading: Reading
-    decimal: DecimalMark = field(default_factory=DecimalMark)
 
     @cached_property
     def sample(self) -> list[str]:
@@ -37,8 +28,13 @@ class Column:
         is_sparse = 2 * self.cells.null_count > len(self.cells)
         cells = self.cells.drop_null() if is_sparse else self.cells
         step = max(1, len(cells) // _SAMPLE_SIZE)
-        values = (plain(cells[i].as_py() or "") for i in range(0, len(cells), step))
+        values = map(plain, filter(None, cells.take(np.arange(0, len(cells), step)).to_pylist()))
         return [value for value in values if not is_gap(value)]
+
+    @cached_property
+    def styles(self) -> list[Style]:
+        """The usual styles in which the whole sample is numbers."""
+        return [style for style in (POINT, COMMA) if all(map(style.regex.match, self.sample))]
 
     def holding(self, cells: Cells) -> "Column":
         return self if cells is self.cells else replace(self, cells=cells)

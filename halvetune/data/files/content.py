@@ -2,7 +2,6 @@
 
 import codecs
 import re
-import unicodedata
 
 from pandas.io.common import get_handle  # type: ignore[import-not-found, unused-ignore]
 
@@ -33,7 +32,7 @@ def read_bytes(reading: Reading) -> bytes:
 def as_utf8(content: bytes, reading: Reading) -> bytes:
     if encoding := reading.options.get("encoding"):
         content = _decode_as(content, encoding, reading).encode()
-    else:
+    elif not content.isascii():
         content = _recoded(content, reading)
     if content.count(b"\0", 0, _START) * 3 > len(content[:_START]):
         raise _not_text(reading, "utf-16-be" if content.startswith(b"\0") else "utf-16-le")
@@ -42,18 +41,11 @@ def as_utf8(content: bytes, reading: Reading) -> bytes:
     return content.removeprefix(codecs.BOM_UTF8)
 
 
-def plain(text: str) -> str:
-    """Drop the differences that nobody can see, which would split one category in two."""
-    if not text.isascii():
-        text = unicodedata.normalize("NFC", text.replace("\ufeff", "").replace("\xa0", " "))
-    return text.strip()
-
-
 def _recoded(content: bytes, reading: Reading) -> bytes:
     from bs4.dammit import UnicodeDammit
 
     # It goes by a byte order mark, else by the first encoding that fits, and never by odds.
-    decoded = UnicodeDammit(content or b"\n", user_encodings=_ENCODINGS)
+    decoded = UnicodeDammit(content, user_encodings=_ENCODINGS)
     text, encoding = decoded.unicode_markup or "", decoded.original_encoding or ""
     if encoding == "windows-1252" and not _CONTROL_CHARACTER.search(text, 0, _START):
         reading.note(
@@ -62,8 +54,7 @@ def _recoded(content: bytes, reading: Reading) -> bytes:
         )
     elif not encoding.startswith("utf") or decoded.contains_replacement_characters:
         raise _not_text(reading, "cp1250")
-    # Each copy of a large file costs a tenth of reading it.
-    return content if encoding == "utf-8" else text.encode()
+    return text.encode()
 
 
 def _decode_as(content: bytes, encoding: str, reading: Reading) -> str:

@@ -1,42 +1,41 @@
-"""Split CSV or TSV text into cells."""
+"""The cells of CSV or TSV text."""
 
-import csv
 import re
-from collections.abc import Iterator
-from dataclasses import replace
-from itertools import dropwhile, islice
+from itertools import islice
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.csv
 
-from halvetune.data.files.grid import Grid, Record, grid_of, skipped_lines
+from halvetune.data.files.grid import Grid
 from halvetune.data.files.header import Header, find_header
+from halvetune.data.files.layout import grid_of
 from halvetune.data.files.reading import Reading, quoted, setting
+from halvetune.data.files.records import lines_of, records_of
 
 _SEPARATORS = [",", ";", "\t", "|"]
 _NO_SEPARATOR = "\x1f"
 _SAMPLE_CHARACTERS = 8000
 _SAMPLE_LINES = 60
-_LONGEST_VALUE = 2**31 - 1
+# Each block gives every column a chunk, and a wide table pays for each chunk.
+_BLOCK_BYTES = 2**22
 
 
 def delimited_grid(text: bytes, reading: Reading) -> Grid:
     _check_not_markup(text, reading)
     separator = reading.options.get("sep") or _find_separator(text, reading)
-    header = find_header(_records(text, separator, reading), reading)
+    header = find_header(records_of(text, separator, reading), reading)
     _check_split(header, reading)
     grid = _regular_grid(text, separator, header, reading)
     if grid is None:
-        records = _records(text, separator, reading)
-        body = dropwhile(lambda record: record.line < header.first_data_line, records)
-        grid = grid_of(header.names, body, reading)
+        grid = grid_of(header, records_of(text, separator, reading), reading)
     if reading.keeps_rows_of_gaps and len(grid.names) > 1:  # A line with no separator is no row.
         blank = [number for number, line in enumerate(text.splitlines(), 1) if not line.strip(b" ")]
         grid = grid.keep(~np.isin(grid.lines, blank))
     # Semicolons are what spreadsheets write where the comma is the decimal mark.
-    return replace(grid, usual_decimal=None if separator == ";" else ".")
+    reading.usual_decimal = None if separator == ";" else "."
+    return grid
 
 
 def _check_not_markup(text: bytes, reading: Reading) -> None:
@@ -49,15 +48,19 @@ def _check_not_markup(text: bytes, reading: Reading) -> None:
 
 
 def _find_separator(text: bytes, reading: Reading) -> str:
-    filled = (line for line in _lines(text, reading) if line.strip())
+    filled = (line for line in lines_of(text, reading) if line.strip())
     lines = list(islice(filled, _SAMPLE_LINES))
     if lines and lines[0].strip(' "\n') in reading.text_columns:
         return _NO_SEPARATOR  # One column of text, whose commas are its own.
     # Detection is slow on wide tables, which show their separator in a few lines.
     enough = max(3, _SAMPLE_CHARACTERS // max(map(len, lines), default=1))
-    import clevercsv  # A tenth of a second, which other formats need not spend.
+    sample = "".join(lines[:enough])
+    present = [each for each in _SEPARATORS if each in sample] or [","]
+    if present == [","] or (len(present) == 1 and all(present[0] in line for line in lines)):
+        return present[0]
+    import clevercsv  # A tenth of a second, which a file with no choice need not spend.
 
-    dialect = clevercsv.Detector().detect("".join(lines[:enough]), delimiters=_SEPARATORS)
+    dialect = clevercsv.Detector().detect(sample, delimiters=_SEPARATORS)
     return dialect.delimiter if dialect and dialect.delimiter else ","
 
 
@@ -77,90 +80,23 @@ def _check_split(header: Header, reading: Reading) -> None:
     raise reading.doubt(f"it was read as the one column {quoted(name)}; {fix}")
 
 
-def _lines(text: bytes, reading: Reading) -> Iterator[str]:
-    """Lazily, each line; skipped ones are blanked, so that their quotes can do no harm."""
-    skipped = skipped_lines(reading)
-    for index, match in enumerate(re.finditer(rb"(?!\Z)([^\r\n]*)(?:\r\n?|\n|\Z)", text)):
-        yield "\n" if index in skipped else f"{match[1].decode()}\n"
-
-
-def _records(text: bytes, separator: str, reading: Reading) -> Iterator[Record]:
-    split = _quoted_records if len(separator) == 1 else _pattern_records
-    skipped = skipped_lines(reading)
-    return (record for record in split(text, separator, reading) if record.line - 1 not in skipped)
-
-
-def _pattern_records(text: bytes, separator: str, reading: Reading) -> Iterator[Record]:
-    try:
-        pattern = re.compile(separator)
-    except re.error as error:
-        raise reading.doubt(
-            f"a `sep` of several characters is a regular expression, and {separator!r} is not "
-            f"one ({error}); set {setting(sep=re.escape(separator))}"
-        ) from None
-    for number, line in enumerate(_lines(text, reading), 1):
-        yield Record(number, [cell or "" for cell in pattern.split(line.strip(" \n"))])
-
-
-def _quoted_records(text: bytes, separator: str, reading: Reading) -> Iterator[Record]:
-    csv.field_size_limit(_LONGEST_VALUE)
-    reader = csv.reader(
-        _lines(text, reading),
-        delimiter=separator,
-        quoting=csv.QUOTE_MINIMAL if _has_quoting(reading) else csv.QUOTE_NONE,
-        skipinitialspace=True,
-        strict=True,
-    )
-    start = 1
-    try:
-        for cells in reader:
-            if reader.line_num > start and _swallows_rows(cells, separator, reading):
-                meant = f"if that is meant, set {setting(quoting=csv.QUOTE_MINIMAL)}"
-                problem = f"makes one value of the rows to line {reader.line_num}; {meant}"
-                raise _stray_quote(start, problem, reading)
-            yield Record(start, cells)
-            start = reader.line_num + 1
-    except csv.Error:
-        raise _stray_quote(start, "is not closed where a value ends; mend it", reading) from None
-
-
-def _has_quoting(reading: Reading) -> bool:
-    return reading.options.get("quoting") != csv.QUOTE_NONE
-
-
-def _swallows_rows(cells: list[str], separator: str, reading: Reading) -> bool:
-    """Whether each line of this record, its quotes taken literally, would be a whole row."""
-    if "quoting" in reading.options or len(cells) == 1:
-        return False
-    lines = separator.join(cells).split("\n")
-    return all(line.count(separator) == len(cells) - 1 for line in lines if line)
-
-
-def _stray_quote(line: int, problem: str, reading: Reading) -> Exception:
-    return reading.doubt(
-        f'a quote (") opens here and {problem}. If quotes are ordinary characters in this file, '
-        f"set {setting(quoting=csv.QUOTE_NONE)}",
-        line,
-    )
-
-
 def _regular_grid(text: bytes, separator: str, header: Header, reading: Reading) -> Grid | None:
     """Arrow's far faster reader, for a file with one whole row on each line; else None."""
     skips_inside = not isinstance(reading.options.get("skiprows") or 0, int)
     if skips_inside or len(separator.encode()) > 1 or separator == " ":
         return None
-    if _has_quoting(reading) and not _has_plain_quotes(text, separator):
+    if reading.has_quoting and not _has_plain_quotes(text, separator):
         return None
     keys = [str(i) for i in range(len(header.names))]
     try:
         table = pyarrow.csv.read_csv(
             pa.BufferReader(text),
             pyarrow.csv.ReadOptions(
-                column_names=keys, skip_rows=header.first_data_line - 1, use_threads=False
+                column_names=keys, skip_rows=header.first_data_line - 1, block_size=_BLOCK_BYTES
             ),
             pyarrow.csv.ParseOptions(
                 delimiter=separator,
-                quote_char=_has_quoting(reading) and '"',
+                quote_char=reading.has_quoting and '"',
                 ignore_empty_lines=False,
             ),
             pyarrow.csv.ConvertOptions(

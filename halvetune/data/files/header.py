@@ -6,13 +6,12 @@ from dataclasses import dataclass
 from itertools import islice, pairwise
 from statistics import median_high
 
-from halvetune.data.files.content import plain
 from halvetune.data.files.gaps import is_gap
-from halvetune.data.files.grid import Record, skipping
-from halvetune.data.files.numbers import is_number
+from halvetune.data.files.grid import Record, plain
 from halvetune.data.files.reading import Reading, setting
+from halvetune.data.files.styles import is_number
 
-HEAD_ROWS = 200
+_HEAD_ROWS = 200
 
 
 @dataclass(frozen=True)
@@ -43,7 +42,7 @@ class _Shape:
 
 def find_header(records: Iterable[Record], reading: Reading) -> Header:
     rows = (Record(row.line, list(map(plain, row.cells))) for row in records)
-    head = list(islice((row for row in rows if row.extent), HEAD_ROWS))
+    head = list(islice((row for row in rows if row.extent), _HEAD_ROWS))
     if not head:
         raise reading.unreadable("it has no rows of data")
     shape = _shape_of(head)
@@ -160,8 +159,8 @@ def _check_repeats_header(header: Record, second: Record, reading: Reading) -> N
         word = reading.line_word
         raise reading.doubt(
             f"{second.shown} looks like a second header or a row of units. If the names are on "
-            f"{word} {header.line}, set {skipping([second.line], reading)}; if they are on "
-            f"{word} {second.line}, set {skipping(range(1, second.line), reading)}",
+            f"{word} {header.line}, set {reading.skipping([second.line])}; if they are on "
+            f"{word} {second.line}, set {reading.skipping(range(1, second.line))}",
             second.line,
         )
 

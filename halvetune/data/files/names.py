@@ -5,12 +5,13 @@ from collections import Counter
 
 import pandas as pd
 
-from halvetune.data.files.content import plain
+from halvetune.data.files.grid import plain
 from halvetune.data.files.reading import Reading, setting
 
 # What pandas calls a column without a name, and then writes to the next file.
 _UNNAMED = re.compile(r"Unnamed: \d+(\.\d+)*|__index_level_\d+__")
 _MOST_NAMES_SHOWN = 30
+_WIDE = 50
 
 
 def column_names(written: list[str], reading: Reading) -> list[str]:
@@ -27,7 +28,12 @@ def column_names(written: list[str], reading: Reading) -> list[str]:
     return [new if reading.used(old) else old for old, new in zip(given, names, strict=True)]
 
 
-def without_unnamed(frame: pd.DataFrame, reading: Reading) -> pd.DataFrame:
+def frame_of(columns: dict[str, pd.Series], reading: Reading) -> pd.DataFrame:
+    # A copy joins like columns in one block; without it, every fit pays for each column.
+    return _without_unnamed(pd.DataFrame(columns, copy=len(columns) > _WIDE), reading)
+
+
+def _without_unnamed(frame: pd.DataFrame, reading: Reading) -> pd.DataFrame:
     """Drop empty columns without a name, and the row numbers that pandas and R save in front."""
     dropped: list[str] = []
     for position, name in enumerate(frame.columns):

@@ -4,11 +4,11 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from halvetune.data.files.columns import typed_frame
+from halvetune.data.files.dtypes import typed_frame
 from halvetune.data.files.grid import Grid
-from halvetune.data.files.names import column_names, without_unnamed
-from halvetune.data.files.numbers import is_number
+from halvetune.data.files.names import column_names, frame_of
 from halvetune.data.files.reading import Reading, listed, setting
+from halvetune.data.files.styles import is_number
 
 _SAMPLE_ROWS = 200
 _COLUMN_OPTIONS = ("dtype", "na_values")
@@ -21,7 +21,7 @@ def parquet_frame(content: bytes, reading: Reading) -> pd.DataFrame:
     names = column_names([str(name) for name in frame.columns], reading)
     columns = (frame.iloc[:, i] for i in range(len(names)))
     kept = {name: _checked(each, name, reading) for name, each in zip(names, columns, strict=True)}
-    return without_unnamed(pd.DataFrame(kept, copy=False), reading)
+    return frame_of(kept, reading)
 
 
 def _load(content: bytes, reading: Reading) -> pd.DataFrame:

@@ -1,5 +1,6 @@
 """What every step of reading one file shares: the request, the notes and the wording of errors."""
 
+import csv
 import json
 from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import dataclass, field
@@ -21,12 +22,33 @@ class Reading:
     used: Callable[[str], bool]
     # A spreadsheet has rows where a text file has lines.
     line_word: str = "line"
+    # The decimal mark that the options or the values show, and the one to assume without it.
+    shown_decimal: str | None = None
+    usual_decimal: str | None = "."
     _learnt: dict[str, set[object]] = field(default_factory=dict)
     _notes: dict[str, list[str]] = field(default_factory=dict)
 
     @property
+    def decimal(self) -> str | None:
+        return self.shown_decimal or self.usual_decimal
+
+    @property
     def keeps_rows_of_gaps(self) -> bool:
         return not self.options.get("skip_blank_lines", True)
+
+    @property
+    def skipped_lines(self) -> Collection[int]:
+        """The lines that `skiprows` leaves out, counted from 0."""
+        skiprows = self.options.get("skiprows") or 0
+        return range(skiprows) if isinstance(skiprows, int) else set(skiprows)
+
+    @property
+    def has_quoting(self) -> bool:
+        return self.options.get("quoting") != csv.QUOTE_NONE
+
+    def skipping(self, lines: Iterable[int]) -> str:
+        """The setting that skips these lines as well as those that are skipped already."""
+        return setting(skiprows=sorted({*self.skipped_lines, *(line - 1 for line in lines)}))
 
     def learn(self, key: str, value: object, column: str) -> None:
         """Remember a setting that a column has shown, for later files too short to show it."""
@@ -68,16 +90,21 @@ class Reading:
 
 
 def setting(**options: object) -> str:
-    """The spec's line for these options; JSON values are valid YAML."""
-    pairs = (f"{key}: {json.dumps(value, ensure_ascii=False)}" for key, value in options.items())
+    """The spec's line for these options."""
+    pairs = (f"{key}: {as_yaml(value)}" for key, value in options.items())
     return f"`data.read: {{{', '.join(pairs)}}}`"
+
+
+def as_yaml(value: object) -> str:
+    """JSON values are valid YAML."""
+    return json.dumps(value, ensure_ascii=False, default=str)
 
 
 def quoted(text: str) -> str:
     return repr(text if len(text) <= _LONGEST_QUOTE else f"{text[:_LONGEST_QUOTE]}...")
 
 
-def listed(values: Iterable[str | int]) -> str:
+def listed(values: Iterable[object]) -> str:
     shown = [quoted(value) if isinstance(value, str) else str(value) for value in values]
     more = len(shown) - _MOST_LISTED
     return ", ".join(shown[:_MOST_LISTED]) + (f" and {more} more" if more > 0 else "")

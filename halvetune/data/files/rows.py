@@ -7,8 +7,8 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from halvetune.data.files.grid import Cells, Grid, Record
-from halvetune.data.files.numbers import is_number
 from halvetune.data.files.reading import Reading, listed
+from halvetune.data.files.styles import is_number
 
 _TOTAL = re.compile(r"(grand )?totals?:?", re.IGNORECASE)
 

@@ -7,9 +7,9 @@ from typing import Any
 
 import pandas as pd
 
-from halvetune.data.files.columns import typed_frame
 from halvetune.data.files.content import as_utf8, read_bytes
 from halvetune.data.files.delimited import delimited_grid
+from halvetune.data.files.dtypes import typed_frame
 from halvetune.data.files.parquet import parquet_frame
 from halvetune.data.files.reading import Reading
 from halvetune.data.files.rows import data_rows

@@ -6,23 +6,22 @@ from io import BytesIO
 
 import pandas as pd
 
-from halvetune.data.files.grid import Grid, Record, grid_of, skipped_lines
+from halvetune.data.files.grid import Grid, Record
 from halvetune.data.files.header import find_header
+from halvetune.data.files.layout import grid_of
 from halvetune.data.files.reading import Reading, listed, setting
 
 
 def workbook_grid(content: bytes, reading: Reading) -> Grid:
     reading.line_word = "row"
     sheet = _choose_sheet(_read_sheets(content, reading), reading)
-    skipped = skipped_lines(reading)
+    skipped = reading.skipped_lines
     records = [
         Record(index + 1, [_as_text(value, reading) for value in values])
         for index, values in enumerate(sheet.to_numpy())
         if index not in skipped
     ]
-    header = find_header(records, reading)
-    body = (record for record in records if record.line >= header.first_data_line)
-    return grid_of(header.names, body, reading)
+    return grid_of(find_header(records, reading), records, reading)
 
 
 def _read_sheets(content: bytes, reading: Reading) -> dict[str, pd.DataFrame]:
@@ -56,10 +55,10 @@ def _choose_sheet(sheets: dict[str, pd.DataFrame], reading: Reading) -> pd.DataF
                 f"choose another with {setting(sheet_name=filled[1])}"
             )
         return sheets[filled[0]]
-    if str(choice) in sheets and choice not in range(len(names)):
-        return sheets[str(choice)]
     if choice in range(len(names)):
         return sheets[names[choice]]
+    if str(choice) in sheets:
+        return sheets[str(choice)]
     raise reading.doubt(
         f"it has no sheet {choice!r}, only {listed(names)}; set {setting(sheet_name=filled[0])}"
     )

@@ -41,7 +41,7 @@ def blocks_for(X: pd.DataFrame, kinds: Mapping[str, Kind], style: Style) -> list
 
     categories = names_of(Kind.CATEGORY)
     numbered = [name for name in categories if _has_numbered_categories(X[name])]
-    worded = [name for name in categories if name not in numbered]
+    worded = [name for name in categories if not _has_numbered_categories(X[name])]
     blocks = [_numbers(X[numbers], style)] if (numbers := names_of(Kind.NUMBER)) else []
     if worded:
         blocks.append(_categories(X[worded], parts.to_words(), style))
@@ -90,7 +90,7 @@ def _number_phrase(name: str, column: pd.Series, style: Style) -> str:
 
 
 def _gap_phrase(column: pd.Series, style: Style) -> str:
-    if not column.hasnans:
+    if not pd.isna(column.array).any():
         return ""
     return ", gaps kept" if style.most_codes else ", gaps filled with the median"
 
@@ -103,17 +103,20 @@ def _gaps_handled(
 
 def _categories(X: pd.DataFrame, convert: parts.Transformer, style: Style) -> Block:
     most = style.most_codes or MOST_ONE_HOT
+    sizes = {str(name): column.nunique() for name, column in X.items()}
+    # With a limit the encoders count every value, which is most of their time. Gaps add one.
+    limit = most if max(sizes.values()) + 1 >= most else None
     if style.most_codes:
         phrase = "native category" if style.codes_are_native else "category, as codes"
         encoder = OrdinalEncoder(
-            handle_unknown="use_encoded_value", unknown_value=np.nan, max_categories=most
+            handle_unknown="use_encoded_value", unknown_value=np.nan, max_categories=limit
         )
     else:
         phrase = "category, one-hot"
-        encoder = OneHotEncoder(handle_unknown="infrequent_if_exist", max_categories=most)
+        encoder = OneHotEncoder(handle_unknown="infrequent_if_exist", max_categories=limit)
     treatments = {
-        str(name): phrase + (f", all but the {most - 1} commonest merged" * (each.nunique() > most))
-        for name, each in X.items()
+        name: phrase + (f", all but the {most - 1} commonest merged" * (size > most))
+        for name, size in sizes.items()
     }
     names = list(X.columns)
     return Block(names, parts.chain(convert, encoder), treatments, names)

@@ -1,12 +1,12 @@
 """Refuse, all at once, the columns that have no sound treatment."""
 
-import json
 import re
 from collections.abc import Mapping
 
 import numpy as np
 import pandas as pd
 
+from halvetune.data.files.reading import as_yaml, setting
 from halvetune.data.preprocess.kinds import Kind, sample_of
 from halvetune.data.preprocess.parts import DATE_PARSING
 from halvetune.errors import MistakeCollector, mistake
@@ -33,7 +33,7 @@ def check_columns(X: pd.DataFrame, kinds: Mapping[str, Kind], pinned_by: str | N
                 f"({kind}) would not stay one column, which {pinned_by} needs; make it numbers"
             )
         if problem:
-            drop = f"`data.drop: {json.dumps([name], ensure_ascii=False)}`"
+            drop = f"`data.drop: {as_yaml([name])}`"
             mistakes.add("data", f"column {name!r} {problem}, or leave it out with {drop}")
     if all(kind in LEFT_OUT for kind in kinds.values()):
         mistakes.add(
@@ -48,7 +48,7 @@ def _problem(name: str, column: pd.Series, kind: Kind) -> str | None:
     match kind:
         case Kind.TEXT:
             return (
-                f"is free text; give it alone (`data.features: {json.dumps(name)}`) to a pipeline "
+                f"is free text; give it alone (`data.features: {as_yaml(name)}`) to a pipeline "
                 "that starts with sklearn.feature_extraction.text.TfidfVectorizer"
             )
         case Kind.OTHER:
@@ -65,7 +65,8 @@ def _problem(name: str, column: pd.Series, kind: Kind) -> str | None:
 def _infinity(name: str, column: pd.Series) -> str | None:
     if column.dtype.kind in "iub":
         return None
-    count = np.isinf(column.dropna().to_numpy(dtype=float)).sum()
+    numbers = column if column.dtype == float else column.dropna()
+    count = np.isinf(numbers.to_numpy(dtype=float)).sum()
     if not count:
         return None
     return f"is infinite in {count} of its rows; {_as_gaps(name, ['inf', '-inf'])}"
@@ -91,5 +92,4 @@ def _local_dates(values: pd.Series) -> str | None:
 
 
 def _as_gaps(name: str, values: list[str]) -> str:
-    by_column = json.dumps({name: values}, ensure_ascii=False)
-    return f"read them as gaps with `data.read: {{na_values: {by_column}}}`"
+    return f"read them as gaps with {setting(na_values={name: values})}"

@@ -63,8 +63,9 @@ def is_from_boosting_library(estimator: Any) -> bool:
 
 def most_categories(estimator: Any, booster: Booster) -> int:
     max_bins = _params(estimator).get("max_bins") if booster is Booster.HISTOGRAM else None
-    is_valid = isinstance(max_bins, int) and max_bins > 1
-    return min(max_bins, _MOST_CATEGORIES) if max_bins and is_valid else _MOST_CATEGORIES
+    if isinstance(max_bins, int) and max_bins > 1:
+        return min(max_bins, _MOST_CATEGORIES)
+    return _MOST_CATEGORIES
 
 
 def declares_categories(estimator: Any) -> bool:
@@ -83,7 +84,8 @@ def category_settings(
         return {"categorical_features": positions}, {}
     if booster is Booster.LIGHTGBM:
         return {}, {"categorical_feature": positions}
-    types = ["c" if position in positions else "q" for position in range(width)]
+    categories = set(positions)
+    types = ["c" if position in categories else "q" for position in range(width)]
     return {"enable_categorical": True, "feature_types": types}, {}
 
 

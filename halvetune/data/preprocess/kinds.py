@@ -38,7 +38,7 @@ def column_kinds(X: pd.DataFrame) -> dict[str, Kind]:
 
 def kind_of(column: pd.Series) -> Kind:
     """The kind that decides a column's treatment, for which any number is a number."""
-    if not column.count():
+    if pd.isna(column.array).all():
         return Kind.EMPTY
     if isinstance(column.dtype, pd.CategoricalDtype):
         return Kind.CATEGORY

@@ -75,7 +75,7 @@ def _for_any_estimator(X: pd.DataFrame, kinds: Mapping[str, Kind], estimator: An
     sparse = width > _WIDEST_DENSE and estimators.takes_sparse(estimator)
     steps = [_side_by_side(blocks, sparse=sparse)]
     if not categories:
-        steps += _in_table_order(blocks, kinds) + _named_if_needed(kinds, estimator)
+        steps += _in_table_order(blocks, kinds)[1] + _named_if_needed(kinds, estimator)
     return Preprocessing(parts.chain(*steps), {}, {}, _treatments(blocks, kinds))
 
 
@@ -85,8 +85,8 @@ def _for_booster(
     native = not estimators.declares_categories(estimator)
     most = estimators.most_categories(estimator, booster)
     blocks = blocks_for(X, kinds, Style(most, native))
-    sources = sorted(_sources(blocks), key=_positions(kinds).__getitem__)
-    steps = [_side_by_side(blocks, sparse=False), *_in_table_order(blocks, kinds)]
+    sources, reordering = _in_table_order(blocks, kinds)
+    steps = [_side_by_side(blocks, sparse=False), *reordering]
     if booster is Booster.HISTOGRAM and X[list(set(sources))].isna().any(axis=None):
         # It cannot bin a column without values, which a small subset may well have.
         steps.append(parts.fill_empty_columns(len(sources)))
@@ -106,19 +106,17 @@ def _side_by_side(blocks: list[Block], *, sparse: bool) -> parts.Transformer:
     return ColumnTransformer(entries, sparse_threshold=float(sparse))
 
 
-def _sources(blocks: list[Block]) -> list[str]:
-    return [name for block in blocks for name in block.sources]
+def _in_table_order(
+    blocks: list[Block], kinds: Mapping[str, Kind]
+) -> tuple[list[str], list[parts.Transformer]]:
+    """The column behind each output, and the step that puts the outputs in that order.
 
-
-def _positions(kinds: Mapping[str, Kind]) -> dict[str, int]:
-    return {name: position for position, name in enumerate(kinds)}
-
-
-def _in_table_order(blocks: list[Block], kinds: Mapping[str, Kind]) -> list[parts.Transformer]:
-    """Parameters such as `monotonic_cst` count columns as the user's table does."""
-    positions = _positions(kinds)
-    order = np.argsort([positions[name] for name in _sources(blocks)], kind="stable").tolist()
-    return [] if order == sorted(order) else [parts.calling(np.take, indices=order, axis=1)]
+    Parameters such as `monotonic_cst` count columns as the user's table does.
+    """
+    sources = [name for block in blocks for name in block.sources]
+    order = np.argsort(pd.Index(list(kinds)).get_indexer(pd.Index(sources)), kind="stable").tolist()
+    steps = [] if order == sorted(order) else [parts.calling(np.take, indices=order, axis=1)]
+    return [sources[i] for i in order], steps
 
 
 def _named_if_needed(kinds: Mapping[str, Kind], estimator: Any) -> list[parts.Transformer]:

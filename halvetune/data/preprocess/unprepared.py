@@ -1,15 +1,14 @@
 """Refuse features that reach an estimator as they are, where every fit is sure to fail."""
 
-import json
 from typing import Any
 
 import pandas as pd
 from sklearn.utils import get_tags
 
+from halvetune.data.files.reading import as_yaml, listed
 from halvetune.data.preprocess import estimators
 from halvetune.errors import mistake
 
-_COLUMNS_TO_LIST = 6
 _FIX = (
     "a bare estimator with `preprocess: auto` gets that done, and a pipeline needs a step for it; "
     "or use `data.drop`"
@@ -33,13 +32,13 @@ def _problem(X: Any, estimator: Any) -> str | None:
     if not isinstance(X, pd.DataFrame) or not estimators.needs_numbers(steps[0]):
         return None
     if words := [name for name, column in X.items() if _holds_words(column, steps[0])]:
-        return f"{type(steps[0]).__name__} needs {_listed(words)} encoded as numbers; {_FIX}"
+        return f"{type(steps[0]).__name__} needs {listed(words)} encoded as numbers; {_FIX}"
     gaps = list(X.columns[X.isna().any()])
     for step in steps if gaps else ():
         if not estimators.needs_numbers(step):
             break
         if not get_tags(step).input_tags.allow_nan:
-            return f"{type(step).__name__} needs the gaps in {_listed(gaps)} filled; {_FIX}"
+            return f"{type(step).__name__} needs the gaps in {listed(gaps)} filled; {_FIX}"
     return None
 
 
@@ -49,9 +48,9 @@ def _wrong_shape(X: Any, step: Any) -> str | None:
         return f"a square matrix of precomputed values, not {shape[0]:,} x {shape[1]:,}"
     if estimators.is_vectorizer(step) and isinstance(X, pd.DataFrame):
         name = next((n for n, column in X.items() if column.dtype.kind == "O"), X.columns[0])
-        return f"one column, not a table; name it without a list: `data.features: {_json(name)}`"
+        return f"one column, not a table; name it without a list: `data.features: {as_yaml(name)}`"
     if estimators.needs_numbers(step) and isinstance(X, pd.Series):
-        return f"a table, not one column; name it in a list: `data.features: {_json([X.name])}`"
+        return f"a table, not one column; name it in a list: `data.features: {as_yaml([X.name])}`"
     return None
 
 
@@ -63,13 +62,3 @@ def _holds_words(column: "pd.Series[Any]", step: Any) -> bool:
         return False
     sample = column.dropna().head(100).astype(object)
     return bool(pd.to_numeric(sample, errors="coerce").isna().any())
-
-
-def _json(value: Any) -> str:
-    return json.dumps(value, ensure_ascii=False, default=str)
-
-
-def _listed(names: list[Any]) -> str:
-    return ", ".join(map(repr, names[:_COLUMNS_TO_LIST])) + ", ..." * (
-        len(names) > _COLUMNS_TO_LIST
-    )

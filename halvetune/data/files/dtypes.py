@@ -1,7 +1,5 @@
 """Give each column of a grid its type."""
 
-import re
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -9,8 +7,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from halvetune.data.files.column import Column, DecimalMark
-from halvetune.data.files.content import plain
+from halvetune.data.files.column import Column
 from halvetune.data.files.dates import iso_dates
 from halvetune.data.files.gaps import (
     blank_out,
@@ -19,16 +16,18 @@ from halvetune.data.files.gaps import (
     note_gaps,
     usual_gaps,
 )
-from halvetune.data.files.grid import Cells, Grid
-from halvetune.data.files.names import column_names, without_unnamed
-from halvetune.data.files.numbers import shown_decimal, styles_for
-from halvetune.data.files.numeric import plain_numbers, written_numbers
-from halvetune.data.files.reading import Reading, quoted, setting
+from halvetune.data.files.grid import Cells, Grid, plain
+from halvetune.data.files.names import column_names, frame_of
+from halvetune.data.files.numbers import (
+    number_series,
+    plain_numbers,
+    shown_decimal,
+    written_numbers,
+)
+from halvetune.data.files.reading import Reading, setting
 from halvetune.errors import MistakeCollector
 
 _TRUTH_VALUES = ["true", "false"]
-# A negative number this far from all others, which are not negative, is likely a code for a gap.
-_LARGEST_GAP_CODE = -99
 
 
 def typed_frame(grid: Grid, reading: Reading) -> pd.DataFrame:
@@ -39,25 +38,15 @@ def typed_frame(grid: Grid, reading: Reading) -> pd.DataFrame:
         for name, cells in zip(names, grid.columns, strict=True)
     ]
     grid.columns.clear()
-    decimal = _decimal_mark(columns, grid.usual_decimal, reading)
+    reading.shown_decimal = shown_decimal(columns, reading)
     values = {}
     mistakes = MistakeCollector()
     while columns:
-        column = replace(columns.pop(0), decimal=decimal)
+        column = columns.pop(0)
         with mistakes.check():
             values[column.name] = _typed(column)
     mistakes.raise_if_any()
-    return without_unnamed(pd.DataFrame(values, copy=False), reading)
-
-
-def _decimal_mark(columns: list[Column], usual: str | None, reading: Reading) -> DecimalMark:
-    styles = styles_for(reading.options.get("decimal"), reading.options.get("thousands"))
-    if len(styles) == 1:
-        return DecimalMark(styles[0].decimal, is_shown=True)
-    marks = shown_decimal(column.sample for column in columns)
-    if len(marks) == 1:
-        return DecimalMark(marks.pop(), is_shown=True)
-    return DecimalMark(usual)
+    return frame_of(values, reading)
 
 
 def _typed(column: Column) -> pd.Series:
@@ -71,7 +60,7 @@ def _typed(column: Column) -> pd.Series:
         column = _trimmed(column)
         numbers = written_numbers(column, required=False)
     if numbers is not None:
-        return _numbers(numbers, column)
+        return number_series(numbers, column)
     truths = _truth_values(column)
     return _text(column) if truths is None else truths
 
@@ -90,28 +79,6 @@ def _plain_cells(cells: Cells) -> Cells:
     written = distinct.to_pylist()
     cleaned = list(map(plain, written))
     return cells if cleaned == written else pc.take(pa.array(cleaned), pc.index_in(cells, distinct))
-
-
-def _numbers(numbers: Cells, column: Column) -> pd.Series:
-    values: pd.Series = numbers.to_pandas()
-    declared = pd.to_numeric(declared_gaps(column.name, column.reading), errors="coerce")
-    if len(declared):
-        values = values.mask(values.isin(declared))
-    padded = next((value for value in column.sample if re.fullmatch(r"0\d+", value)), None)
-    if padded:
-        fix = setting(dtype={column.name: "str"})
-        column.note(f"read {quoted(padded)} as a number; if it is a code, set {fix}")
-    _note_gap_code(values, column)
-    return values
-
-
-def _note_gap_code(values: pd.Series, column: Column) -> None:
-    lowest = values.min()
-    if -np.inf < lowest <= _LARGEST_GAP_CODE and lowest == int(lowest):
-        is_lowest = values == lowest
-        if is_lowest.sum() > 1 and values[~is_lowest].min() > lowest / 10:
-            fix = setting(na_values=[int(lowest)])
-            column.note(f"{int(lowest)} lies far below the rest; if it marks a gap, set {fix}")
 
 
 def _truth_values(column: Column) -> pd.Series | None:
@@ -160,7 +127,7 @@ def _declared_numbers(column: Column, dtype: Any) -> pd.Series:
     numbers = written_numbers(column, required=True)
     if numbers is None:
         return _text(column)
-    values = _numbers(numbers, column)
+    values = number_series(numbers, column)
     cast: pd.Series = values.astype(dtype)
     if dtype.kind != "f" and (cast != values).any():
         raise ValueError("that would change its values")
