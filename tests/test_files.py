@@ -2,6 +2,8 @@ import bz2
 import gzip
 import lzma
 import re
+import subprocess
+import sys
 import unicodedata
 from datetime import date
 from decimal import Decimal
@@ -299,3 +301,26 @@ def test_a_lone_column_of_known_text_keeps_its_commas(read):
 def test_signs_and_short_accented_words_are_decoded(read, encoding, values):
     content = "n,word\n" + "".join(f"{n},{value}\n" for n, value in enumerate(values * 5))
     assert read(content.encode(encoding)).frame["word"].tolist() == values * 5
+
+
+def test_a_file_of_several_blocks_keeps_its_order_and_is_checked_to_its_end(read):
+    content = "n,half,word\n" + "".join(f"{n},{n}.5,{'w' * 30}\n" for n in range(120_000))
+    frame = read(content).frame
+    np.testing.assert_array_equal(frame["n"], np.arange(120_000))
+    np.testing.assert_array_equal(frame["half"], np.arange(120_000) + 0.5)
+    assert "line 120002: column 'half'" in refusal(read, content + "1,oops,w\n")
+
+
+def test_a_wide_table_keeps_the_order_and_types_of_its_columns(read):
+    wide = pd.concat([FRAME.add_suffix(f" {n}") for n in range(12)], axis=1)
+    assert_frame_equal(read(wide.to_csv(index=False)).frame, wide)
+
+
+@pytest.mark.parametrize("separator", [",", "\t"])
+def test_a_clean_file_imports_no_detector(tmp_path, separator):
+    (tmp_path / "t.csv").write_text("a,b\n1,x\n".replace(",", separator))
+    script = (
+        "import pathlib, sys; from halvetune.data.files import read_table\n"
+        "print(*read_table(pathlib.Path('t.csv')).frame, *{'bs4', 'clevercsv'} & {*sys.modules})"
+    )
+    assert subprocess.check_output([sys.executable, "-c", script], cwd=tmp_path) == b"a b\n"

@@ -223,3 +223,17 @@ def test_column_kinds(messy):
         "row": Kind.IDENTIFIER,
         "year": Kind.CONSTANT,
     }
+
+
+def test_integers_stay_integers_and_a_later_gap_gets_the_commonest_value():
+    X = pd.DataFrame({"a": [1, 7, 7, 9], "b": [4, 4, 5, 6]})
+    transformer = plan_preprocessing(X, Ridge()).transformer
+    assert transformer.fit_transform(X).dtype == np.int64
+    later = pd.DataFrame({"a": [np.nan, 2.5], "b": pd.Series([np.inf, np.nan], dtype=object)})
+    assert transformer.transform(later).tolist() == [[7, np.inf], [2.5, 4]]
+
+
+@pytest.mark.parametrize(("n_words", "width"), [(62, 63), (63, 64), (64, 64), (65, 64)])
+def test_a_gap_counts_towards_the_one_hot_limit(n_words, width):
+    X = pd.DataFrame({"shop": [None, *(f"s{i}" for i in range(n_words))] * 3})
+    assert plan_preprocessing(X, Ridge()).transformer.fit_transform(X).shape[1] == width

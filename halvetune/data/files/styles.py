@@ -14,7 +14,7 @@ from halvetune.data.files.grid import Cells
 
 _SYMBOLS = "$€£¥₹%"
 _SPACERS = " '\N{NARROW NO-BREAK SPACE}\N{THIN SPACE}\N{RIGHT SINGLE QUOTATION MARK}"
-_LARGEST_EXACT_FLOAT = 2.0**53
+_LARGEST_EXACT_FLOAT = 2**53
 _PROBE = 100
 _WORTH_THREADS = 100_000
 
@@ -58,9 +58,8 @@ def styles_for(options: Mapping[str, Any]) -> list[Style]:
         return [Style(decimal, thousands or usual.thousands)]
     if not thousands:
         return [POINT, COMMA]
-    return [each for each in (POINT, COMMA) if thousands in each.thousands] or [
-        Style(".", thousands)
-    ]
+    usual_styles = [style for style in (POINT, COMMA) if thousands in style.thousands]
+    return usual_styles or [Style(".", thousands)]
 
 
 def is_number(cell: str) -> bool:
@@ -82,7 +81,8 @@ def cast_numbers(cells: Cells) -> Cells | None:
 
 def _loses_digits(cells: Cells, floats: Cells) -> bool:
     """Whether these are integers, such as identifiers, that floats would merge."""
-    if not pc.any(pc.greater_equal(pc.abs(floats), _LARGEST_EXACT_FLOAT)).as_py():
+    extremes = pc.min_max(floats).as_py().values()
+    if not any(abs(each or 0) >= _LARGEST_EXACT_FLOAT for each in extremes):
         return False
     return bool(pc.all(pc.match_substring_regex(cells, "^-?[0-9]+$")).as_py())
 

@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from scipy import stats
 from sklearn.preprocessing import OneHotEncoder, OrdinalEncoder
 
 from halvetune.data.preprocess import parts
@@ -58,18 +59,21 @@ def _has_numbered_categories(column: pd.Series) -> bool:
 
 
 def _numbers(X: pd.DataFrame, style: Style) -> Block:
-    dtypes = list(X.dtypes)
-    if style.keeps_integers and all(_is_plain(dtype, "iu") for dtype in dtypes):
-        # The one strategy that leaves integers as they are.
-        convert, strategy = parts.calling(np.asarray), "most_frequent"
-    else:
-        has_objects = any(pd.api.types.is_object_dtype(dtype) for dtype in dtypes)
-        convert = parts.to_floats(_float_dtype(dtypes), from_objects=has_objects)
-        # A complete table needs a filler only for later gaps, and the mean is the cheapest.
-        strategy = "median" if X.isna().any(axis=None) else "mean"
     treatments = {str(name): _number_phrase(str(name), each, style) for name, each in X.items()}
     names = list(X.columns)
-    return Block(names, _gaps_handled(convert, style, strategy), treatments, names)
+    return Block(names, _number_steps(X, style), treatments, names)
+
+
+def _number_steps(X: pd.DataFrame, style: Style) -> parts.Transformer:
+    dtypes = list(X.dtypes)
+    if style.keeps_integers and all(_is_plain(dtype, "iu") for dtype in dtypes):
+        # Integers have no gaps, so no fold sees these fillers. The one imputer that keeps
+        # integers would find them again in each fit, at half a millisecond a column.
+        return parts.fill_with(stats.mode(X.to_numpy()).mode)
+    has_objects = any(pd.api.types.is_object_dtype(dtype) for dtype in dtypes)
+    convert = parts.to_floats(_float_dtype(dtypes), from_objects=has_objects)
+    # A complete table needs a filler only for later gaps, and the mean is the cheapest.
+    return _gaps_handled(convert, style, "median" if X.isna().any(axis=None) else "mean")
 
 
 def _is_plain(dtype: Any, kinds: str) -> bool:

@@ -75,6 +75,12 @@ def impute(strategy: str) -> Transformer:
     return SimpleImputer(strategy=strategy, keep_empty_features=True)
 
 
+def fill_with(values: Any) -> Transformer:
+    """An array with one given value for each column's gaps; integers stay integers."""
+    fill = calling(np.nan_to_num, nan=values, posinf=np.inf, neginf=-np.inf)
+    return chain(calling(methodcaller("infer_objects")), fill)
+
+
 def fill_empty_columns(width: int) -> Transformer:
     """Zeros for the columns that have no value at all in the fitted rows; other gaps stay."""
     # A callable selector is evaluated at fit, and a bound method of a pipeline is one that pickles.
