@@ -1,3 +1,4 @@
+import re
 import shlex
 
 import numpy as np
@@ -65,9 +66,78 @@ def test_it_drops_and_points_out_columns(init, table):
     path = init(table)
     spec, text = load_spec(path).spec, path.read_text()
     assert (spec.data.drop, spec.data.test, spec.baseline) == (["id", "remark"], 0.2, True)
-    assert "  # time: day\n" in text and "  # groups: patient_id\n" in text
-    path.write_text(text.replace("# time:", "time:"))
+    assert (spec.data.groups, spec.data.time) == ("patient_id", None)
+    path.write_text(text.replace("# time:", "time:").replace("groups: patient_id", ""))
     assert halvetune.plan(path)["data"]["time"] == "day"
+
+
+def test_a_label_that_only_the_patient_gives_away_scores_no_better_than_chance(init):
+    rng = np.random.default_rng(0)
+    patient = np.repeat(range(100), 6)
+    frame = pd.DataFrame({"patient": patient, "height": rng.normal(size=100)[patient]})
+    spec = init(frame.assign(y=rng.integers(0, 2, 100)[patient]), model="forest")
+    assert run_small(spec)["best_score"] < 0.65
+
+
+REPEATED, RISING = np.arange(N_ROWS) % 15, np.arange(N_ROWS) // 4
+DAYS = pd.date_range("2024-01-01", periods=N_ROWS).strftime("%Y-%m-%d")
+
+
+@pytest.mark.parametrize(
+    ("name", "values", "line"),
+    [
+        ("subject#", REPEATED, 'groups: "subject#"'),
+        ("CustomerID", [f"c{n % 115}" for n in range(N_ROWS)], "groups: CustomerID"),
+        ("user_id", np.where(RISING, REPEATED, np.nan), "# groups: user_id"),
+        ("store_id", REPEATED, "# groups: store_id"),
+        ("patient_age", REPEATED, None),
+        ("age_group", REPEATED, None),
+        ("day", np.roll(DAYS, 7), "time: day"),
+        ("Year", range(1900, 1900 + N_ROWS), "time: Year"),
+        ("timestamp", REPEATED, "time: timestamp"),
+        ("year_built", REPEATED, "# time: year_built"),
+        ("birth_date", DAYS, None),
+    ],
+)
+def test_likely_groups_and_times_are_set_and_doubtful_ones_offered(init, table, name, values, line):
+    lines = map(
+        str.strip, init(table[["x", "y"]].assign(**{name: values})).read_text().splitlines()
+    )
+    roles = [each for each in lines if re.match("(# )?(groups|time):", each)]
+    assert roles == ([line] if line else [])
+
+
+@pytest.mark.parametrize(
+    ("overrides", "roles"),
+    [
+        (["data.groups=null"], (None, "day")),
+        (["data.groups=null", "data.time=null"], (None, None)),
+        (["data.time=day"], (None, "day")),
+        (["cv=3"], (None, None)),
+    ],
+)
+def test_the_users_own_folds_stand(init, table, overrides, roles):
+    data = load_spec(init(table, *overrides)).spec.data
+    assert (data.groups, data.time) == roles
+
+
+def test_a_role_that_cannot_be_planned_says_how_to_undo_it(init, table):
+    frame = table[["x"]].assign(patient=REPEATED, y=REPEATED == 3)
+    with pytest.raises(HalvetuneError, match=r"--set data\.groups=null"):
+        init(frame)
+    assert load_spec(init(frame, "data.groups=null")).spec.data.groups is None
+
+
+def test_the_readers_doubts_are_in_the_spec(init, table):
+    frame = table[["y"]].assign(**{"co\u2028x: 1": np.where(RISING % 5, REPEATED / 4, -200)})
+    path = init(frame)
+    assert re.search("# Note: .*-200", path.read_text())
+    assert load_spec(path).spec.data.path == "data.csv"
+
+
+def test_a_target_named_as_classes_is_classes(init, table):
+    frame = table[["x"]].assign(label=[0] * 8 + [1, 2] * 56)
+    assert load_spec(init(frame, target="label")).spec.scoring == "neg_log_loss"
 
 
 @pytest.mark.parametrize("model", [None, "hgb"])
@@ -132,6 +202,7 @@ def test_the_path_is_relative_to_the_spec_and_nothing_is_overwritten(table, tmp_
     ("options", "message"),
     [
         ({"target": "color"}, "did you mean 'colour'"),
+        ({"target": "day"}, "120 different values in 120 rows"),
         ({"model": "xgbost"}, "did you mean 'xgboost'"),
         ({"task": "regression"}, "predicts numbers"),
     ],

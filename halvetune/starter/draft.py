@@ -35,7 +35,7 @@ class Draft:
         indent = "  " * len(parent)
         for name, value in mapping.items():
             key, start = (*parent, name), f"{indent}{inline(name)}:"
-            yield from (f"{indent}# {comment}" for comment in self.comments[key])
+            yield from (f"{indent}# {_one_line(comment)}" for comment in self.comments[key])
             line = f"{start} {inline(value)}"
             if isinstance(value, dict) and value and (not parent or len(line) > _WIDTH):
                 yield start
@@ -58,6 +58,10 @@ class Draft:
             lines = list(self._lines(item, (*parent, 0)))
         yield f"{indent}- {lines[0].lstrip()}"
         yield from lines[1:]
+
+
+def _one_line(text: str) -> str:
+    return "".join(each if each.isprintable() else ascii(each)[1:-1] for each in text)
 
 
 def inline(value: Any) -> str:

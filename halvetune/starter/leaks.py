@@ -1,0 +1,86 @@
+"""Columns that look like groups or time, across which shuffled folds would leak."""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import pandas as pd
+
+from halvetune.data.preprocess import Kind
+from halvetune.spec import DataSpec
+from halvetune.starter.columns import MOST_NAMED, NEVER_USEFUL, Kinds, words_in
+from halvetune.starter.draft import Draft, inline
+
+_FEWEST_VALUES = 7  # For five folds and a test split.
+_BEING = "(subject|patient|participant|person|speaker|student|user|customer|client)"
+_THING = "(group|session|device|account|household)"
+_NUMBER = "(id|no|nr|nbr|num|number|key|code)"
+# The whole name counts: `patient_age` and `age_group` are features.
+_GROUP = re.compile(f"id|(.* )?({_BEING}|{_THING}) ?{_NUMBER}|{_BEING}")
+_MAYBE_GROUP = re.compile(f"{_THING}|.* id")
+_TIME_WORDS = {"time", "timestamp", "date", "datetime", "year", "period"}
+_BIRTH = re.compile(r"birth|\b(born|dob)\b")
+_EFFECTS = {
+    "groups": "Rows with the same value stay in one fold, as if the model will meet new ones.",
+    "time": "Folds and the test rows run forward in time, as if the model will predict later rows.",
+}
+_OFFERS = {
+    "groups": "If the model will meet new values of one of these, keep each in one fold",
+    "time": "If the model will predict later rows, shuffled folds flatter it. Then set",
+}
+
+
+class Suspect(NamedTuple):
+    role: str
+    name: str
+    is_likely: bool
+
+
+def guard_folds(draft: Draft, X: pd.DataFrame, kinds: Kinds, data: DataSpec) -> Suspect | None:
+    """Set the likeliest role, since a flattering score is the worse mistake; offer the others."""
+    suspects = [each for each in _suspects(X, kinds) if each.role not in data.model_fields_set]
+    features = {name for name, kind in kinds.items() if kind not in NEVER_USEFUL}
+    is_open = not (data.groups or data.time or data.features or "cv" in draft.keys)
+    likely = (each for each in suspects if each.is_likely and features - {each.name})
+    # Only one: groups that run side by side cannot also be cut by time.
+    chosen = next(likely, None) if is_open else None
+    if chosen:
+        undo = "Remove this line to shuffle the rows, and to use the column as a feature."
+        draft.put(f"data.{chosen.role}", chosen.name, _EFFECTS[chosen.role], undo)
+    taken = {role for role in _OFFERS if draft.keys["data"].get(role)}
+    for role, offer in _OFFERS.items():
+        if names := [each.name for each in suspects if each.role == role and each != chosen]:
+            instead = "".join(f", in place of {other}" for other in taken - {role})
+            settings = (f"{role}: {inline(name)}" for name in names[:MOST_NAMED])
+            draft.comments["data", "test"] += [f"{offer}{instead}:", *settings]
+    return chosen
+
+
+def _suspects(X: pd.DataFrame, kinds: Kinds) -> Iterator[Suspect]:
+    """Groups first, and then the times by which the file is ordered."""
+    words = {name: " ".join(words_in(name)) for name in kinds}
+    for name, kind in kinds.items():
+        is_named = bool(_GROUP.fullmatch(words[name]))
+        if (is_named or _MAYBE_GROUP.fullmatch(words[name])) and _has_groups(X[name], kind):
+            yield Suspect("groups", name, is_named and not X[name].hasnans)
+    times = [name for name, kind in kinds.items() if _is_time(X[name], kind, words[name])]
+    ordered = [name for name in times if _is_ordered(X[name])]
+    for name in dict.fromkeys(ordered + times):
+        is_stamp = kinds[name] == Kind.DATE or "timestamp" in words[name]
+        is_likely = (is_stamp or name in ordered) and X[name].nunique() >= _FEWEST_VALUES
+        yield Suspect("time", name, is_likely)
+
+
+def _has_groups(column: pd.Series, kind: Kind) -> bool:
+    is_coded = kind in (Kind.NUMBER, Kind.CATEGORY, Kind.IDENTIFIER)
+    return is_coded and _FEWEST_VALUES <= column.nunique() < column.count()
+
+
+def _is_time(column: pd.Series, kind: Kind, words: str) -> bool:
+    is_numbered = column.dtype.kind in "iuf" and not _TIME_WORDS.isdisjoint(words.split())
+    is_varied = kind == Kind.DATE or (is_numbered and kind != Kind.CONSTANT)
+    return is_varied and not column.hasnans and not _BIRTH.search(words)
+
+
+def _is_ordered(column: pd.Series) -> bool:
+    return column.is_monotonic_increasing or column.is_monotonic_decreasing
