@@ -120,3 +120,18 @@ def test_the_nightly_script_keeps_the_last_good_run(write_spec, tmp_path):
     code, bad = night(MODULE.replace("else self.level", "else self.level - 0.05"))
     assert (code, bad != good) == (4, True)
     assert (tmp_path / "runs" / "good").samefile(tmp_path / good)
+
+
+def test_a_drop_of_exactly_max_drop_passes(tune):
+    earlier = tune(spec_with(0.8, cv=2), MODULE)
+    lower = MODULE.replace("else self.level", "else 0.7")
+    assert tune(spec_with(0.7, cv=2), lower, from_run=earlier.folder, max_drop=0.1)
+    with pytest.raises(GateError):
+        tune(spec_with(0.7, cv=2), lower, from_run=earlier.folder, max_drop=0.0999)
+
+
+def test_an_infinite_test_score_fails_the_gate(tune):
+    module = MODULE.replace("else self.level", "else -np.inf if len(X) == 600 else self.level")
+    spec = spec_with(0.8, cv=2, data={"loader": "local.rows", "test": 0.1})
+    with pytest.raises(GateError, match="test_score is -inf, below"):
+        tune(spec, module, min_score=0.5)

@@ -1,10 +1,12 @@
 """`--min-score` and `--max-drop`, and the earlier run that `--from` names."""
 
+import math
 from pathlib import Path
 from typing import Any
 
 from halvetune.errors import GateError, HalvetuneError
 from halvetune.results.folder import RunFolder
+from halvetune.spec.scalars import read_scalar
 
 Summary = dict[str, Any]
 
@@ -33,17 +35,27 @@ def check_gates(
     summary: Summary, min_score: float | None, earlier: Summary | None, max_drop: float | None
 ) -> None:
     name = "test_score" if summary["test_scores"] else "best_score"
-    score = summary[name]
+    score = _number(summary[name])
     floors = {f"--min-score {min_score}": min_score}
     if earlier and max_drop is not None:
-        before = earlier[name]
+        before = _number(earlier[name])
         floors[f"the earlier run's {before:.6g} less --max-drop {max_drop}"] = before - max_drop
     is_whole = score is not None and summary["best_n_folds"] == summary["n_folds"]
     failed = [
         gate
         for gate, floor in floors.items()
-        if floor is not None and not (is_whole and score >= floor)
+        if floor is not None and not (is_whole and _reaches(score, floor))
     ]
     if failed:
         verdict = f"is {score:.6g}, below" if is_whole else "is incomplete, so it cannot pass"
         raise GateError(f"{name} {verdict} {' and '.join(failed)}", summary)
+
+
+def _number(stored: Any) -> Any:
+    """JSON holds an infinity as text."""
+    return read_scalar(stored) if isinstance(stored, str) else stored
+
+
+def _reaches(score: float, floor: float) -> bool:
+    # In floats, 0.8 - 0.1 is above 0.7.
+    return score >= floor or math.isclose(score, floor, rel_tol=1e-12)
