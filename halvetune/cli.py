@@ -59,7 +59,7 @@ def _options(
 @app.command(epilog="Example: halvetune init churn.csv --target churned --model forest")
 def init(
     table: Table,
-    target: Annotated[str, typer.Option(metavar="COL", help="The column to predict.")],
+    target: Annotated[list[str], typer.Option(metavar="COL", help="The column to predict.")],
     model: Annotated[
         str | None,
         typer.Option(
@@ -80,7 +80,9 @@ def init(
         with api.collector_paused():
             from halvetune.starter.writing import write_spec
 
-        text = write_spec(table, target, out, model, task, overrides or ())
+        text = write_spec(
+            table, target[0] if len(target) == 1 else target, out, model, task, overrides or ()
+        )
         print(printable(text), file=output.stream, flush=True)
         _tell(f"Wrote {out}. Next: halvetune run {shlex.quote(str(out))}")
 
@@ -151,18 +153,20 @@ def run(
 def show(folder: RunDir, as_json: AsJson = False) -> None:
     """Print a finished, running or interrupted run."""
     with answering(as_json) as output:
-        from halvetune.ui import show_view
+        from halvetune.results.stored import StoredRun
 
-        show_view.show(folder, output)
+        stored = StoredRun.open(folder)
+        output.summary(stored.summary, stored.plan)
 
 
 @app.command(epilog="Example: halvetune report runs/churn")
 def report(folder: RunDir) -> None:
-    """Write a run's report, one HTML file that works offline, and print its path."""
+    """Write a run's report: one HTML file that works offline."""
     with answering() as output:
         from halvetune.ui.report import write_report
 
-        print(printable(write_report(folder)), file=output.stream)
+        with api.collector_paused():
+            print(printable(write_report(folder)), file=output.stream)
 
 
 @app.command(epilog="Example: halvetune predict runs/churn new.csv --out scored.csv --proba")
@@ -194,7 +198,7 @@ def predict(
 
 @app.command(epilog="Example: halvetune schema > halvetune.schema.json")
 def schema() -> None:
-    """Print the spec's JSON Schema, for completion and hover help in editors."""
+    """Print the spec's JSON Schema, for completion in editors."""
     with answering() as output:
         from pydantic.json_schema import GenerateJsonSchema
 

@@ -2,6 +2,7 @@ import json
 import os
 import re
 import shlex
+import shutil
 import subprocess
 import sys
 from importlib.metadata import version
@@ -58,6 +59,22 @@ def test_the_readme_leads_to_a_model(churn):
     assert json.loads(Path("runs/churn/summary.json").read_text())["test_score"] == 1
 
 
+def test_the_page_on_reading_a_run(churn):
+    page = (ROOT / "docs" / "report.md").read_text()
+    shutil.copytree(ROOT / "tests" / "fixtures" / "stored_run", "runs/demo")
+    lines = "".join(re.findall("```sh\n(.*?)```", page, re.DOTALL)).splitlines()
+    shown, written = (invoke(*shlex.split(line, comments=True)[1:]) for line in lines)
+    assert shown.startswith("Winner")
+    assert Path(written.strip()).samefile("runs/demo/report.html")
+
+
+def test_a_second_target_is_not_left_among_the_features(churn):
+    arguments = ["init", "churn.csv", "--target", "calls", "--target", "churned"]
+    result = CliRunner().invoke(app, arguments)
+    assert (result.exit_code, Path("tune.yaml").exists()) == (2, False)
+    assert "init takes one target" in result.output
+
+
 @pytest.mark.parametrize("name", COMMANDS)
 def test_each_command_has_an_example_and_documented_options(name):
     assert f"Example: halvetune {name}" in invoke(name, "--help")
@@ -75,6 +92,11 @@ def test_the_schema_accepts_every_config_and_no_unknown_key():
         validator.validate(spec)
     assert not validator.is_valid(specs[0] | {"facter": 3})
     assert all("description" in key for key in schema["properties"].values())
+
+
+def test_the_list_of_commands_cuts_no_sentence_short():
+    listing = invoke("--help")
+    assert all(command.help.partition(".")[0] in listing for command in COMMANDS.values())
 
 
 def test_version():

@@ -76,7 +76,10 @@ def test_dates_keep_the_training_order(train, predict, form, label):
     frame = pd.DataFrame(
         {"day": days.strftime(form), "y": np.where(days.month > 6, "late", "early")}
     )
-    assert predict(train(frame), "day\n01/12/2024\n")["prediction"].tolist() == [label]
+    run = train(frame)
+    assert predict(run, "day\n01/12/2024\n")["prediction"].tolist() == [label]
+    with pytest.raises(HalvetuneError, match="'day' holds 'soon'"):
+        predict(run, "day\nsoon\n")
 
 
 def test_numbers_keep_the_training_decimal_mark(train, predict):
@@ -141,7 +144,7 @@ def test_bad_requests_are_named_and_write_nothing(train, predict, table, tmp_pat
     ]:
         with pytest.raises(HalvetuneError, match=message):
             write_predictions(run.folder, tmp_path / "new.csv", tmp_path / out)
-    with pytest.raises(HalvetuneError, match="is not a run"):
+    with pytest.raises(HalvetuneError, match=r"is not a run.*such as"):
         write_predictions(tmp_path, tmp_path / "new.csv", tmp_path / "out.csv")
     with pytest.raises(HalvetuneError, match="has no model"):
         predict(train(table, refit=False), table)
@@ -172,3 +175,14 @@ def test_a_model_from_another_version_or_a_broken_one_is_refused(train, predict,
     file.write_bytes(b"")
     with pytest.raises(HalvetuneError, match="cannot load"):
         predict(run, table)
+
+
+def test_kept_columns_stay_as_written(train, predict, table):
+    rows = "id,day,a,b,code\nNA,13/01/2024,1.10,3,x\n007,14/01/2024,2,,x\n"
+    run = train(table)
+    assert predict(run, rows, keep=["id", "day"])[["id", "day"]].to_numpy().tolist() == [
+        ["NA", "13/01/2024"],
+        ["007", "14/01/2024"],
+    ]
+    out = predict(run, rows, keep=["a", "b"])
+    assert out[["a", "b"]].fillna("").to_numpy().tolist() == [["1.10", "3"], ["2", ""]]

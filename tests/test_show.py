@@ -10,15 +10,15 @@ import pytest
 from scripted import HALVING, MODULE, contents, held, search
 
 from halvetune import HalvetuneError, NoWinnerError
+from halvetune.results.stored import StoredRun
 from halvetune.ui.boundary import Output
-from halvetune.ui.show_view import show
 
 STORED = Path(__file__).parent / "fixtures" / "stored_run"
 
 
 def shown(folder, as_json=False):
-    stream = io.StringIO()
-    show(folder, Output(stream, as_json))
+    stream, run = io.StringIO(), StoredRun.open(folder)
+    Output(stream, as_json).summary(run.summary, run.plan)
     return json.loads(stream.getvalue()) if as_json else stream.getvalue()
 
 
@@ -100,6 +100,13 @@ def test_a_folder_that_is_no_run(stored, tmp_path):
         shown(tmp_path / "absent")
 
 
+def test_the_report_needs_no_heavy_library_but_matplotlib(stored):
+    command = [sys.executable, "-X", "importtime", "-m", "halvetune", "report", stored]
+    imports = subprocess.run(command, capture_output=True, text=True, check=True).stderr
+    imported = {line.rpartition("|")[2].strip() for line in imports.splitlines()}
+    assert imported & {"sklearn", "scipy", "pandas", "matplotlib", "rich"} == {"matplotlib"}
+
+
 def test_the_command_needs_neither_the_users_module_nor_the_heavy_libraries(stored):
     (stored / "summary.json").unlink()
     command = [sys.executable, "-X", "importtime", "-m", "halvetune", "show", stored, "--json"]
@@ -107,4 +114,4 @@ def test_the_command_needs_neither_the_users_module_nor_the_heavy_libraries(stor
     assert json.loads(done.stdout)["best_params"] == {"x": 4}
     imported = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
     assert "halvetune.results.stored" in imported
-    assert not imported & {"sklearn", "scipy", "pandas", "matplotlib"}
+    assert not imported & {"sklearn", "scipy", "pandas", "matplotlib", "rich"}

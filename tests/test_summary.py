@@ -6,7 +6,9 @@ from rich.console import Console
 from scipy import stats
 from scripted import MODULE, search
 
-from halvetune.ui.summary_view import difference, print_summary, summary_lines
+from halvetune.ui.summary_view import print_summary
+from halvetune.ui.summary_words import summary_lines
+from halvetune.ui.wording import difference
 
 # Scores fold by fold, for each value of x; 0 is the untuned model's.
 TABLED = """

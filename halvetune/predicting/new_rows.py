@@ -10,6 +10,7 @@ from scipy import sparse
 
 from halvetune.data.files import read_table
 from halvetune.data.files.reading import listed
+from halvetune.data.preprocess.parts import DATE_PARSING
 from halvetune.data.roles import Roles
 from halvetune.errors import HalvetuneError, did_you_mean
 from halvetune.predicting.saved_run import SavedRun
@@ -22,8 +23,7 @@ class NewRows:
     X: Any
     kept: pd.DataFrame
     notes: tuple[str, ...]
-    # Columns that hold text here, and did not in training.
-    newly_text: list[str]
+    used: pd.DataFrame  # The columns that `X` was made from.
 
 
 def read_rows(run: SavedRun, path: Path, keep: Sequence[str], overrides: Sequence[str]) -> NewRows:
@@ -31,14 +31,19 @@ def read_rows(run: SavedRun, path: Path, keep: Sequence[str], overrides: Sequenc
     features = data["features"]
     names = [] if features is None else [str(each) for each in _as_list(features)]
     needed = [name for name in names if not data["treatments"].get(name, "").endswith("left out")]
+    options = _options(run, [*names, *keep], overrides)
+    copied = [name for name in keep if name not in needed]
     table = read_table(
         path,
-        _options(run, [*names, *keep], overrides),
-        text_columns=[*data["text_columns"], *(name for name in keep if name not in needed)],
+        options,
+        labels=copied,  # So that an identifier such as NA is no gap, and a date keeps its form.
+        text_columns=[*data["text_columns"], *copied],
         used=lambda name: name not in keep if features is None else name in needed,
     )
-    frame = table.frame
+    frame = kept = table.frame
     _require_columns(path, frame, [*needed, *keep])
+    if len(copied) < len(keep):  # The model wants its features typed, and the user as written.
+        kept = read_table(path, options, labels=keep, text_columns=keep, used=lambda _: False).frame
     if features is None:
         used = frame.drop(columns=list(keep))
         X = _array(path, used, data)
@@ -46,9 +51,20 @@ def read_rows(run: SavedRun, path: Path, keep: Sequence[str], overrides: Sequenc
         _require_columns(path, frame, [name for name in names if name in frame])
         used = _with_text(frame[[name for name in names if name in frame]], data["text_columns"])
         X = _named(used.reindex(columns=names), features)
-    words = [str(name) for name in used if pd.api.types.infer_dtype(used[name]) == "string"]
-    newly_text = [name for name in words if name not in data["text_columns"]]
-    return NewRows(X, frame[list(keep)], table.notes, newly_text)
+    return NewRows(X, kept[list(keep)], table.notes, used)
+
+
+def likely_fix(rows: NewRows, data: dict[str, Any]) -> str:
+    """For rows that the model has refused."""
+    texts = rows.used.loc[:, rows.used.apply(pd.api.types.infer_dtype) == "string"]
+    dates = [name for name in texts if data["treatments"].get(name, "").startswith("date")]
+    for name in dates:
+        values = texts[name].dropna()
+        if len(bad := values[pd.to_datetime(values, errors="coerce", **DATE_PARSING).isna()]):
+            return f"{name!r} holds {bad.iloc[0]!r}; write its dates as 2024-01-31"
+    if new := [name for name in texts if name not in [*data["text_columns"], *dates]]:
+        return f"look at {listed(new)}, which held no text in training"
+    return "give it values like those that it was trained on"
 
 
 def _as_list(features: Any) -> list[Any]:

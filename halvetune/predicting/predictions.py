@@ -2,7 +2,6 @@
 
 import os
 from collections.abc import Callable, Sequence
-from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -14,10 +13,11 @@ from halvetune.data.files.reading import listed
 from halvetune.errors import HalvetuneError
 from halvetune.fitting.pipelines import last_step
 from halvetune.options_advice import advising_set
-from halvetune.predicting.new_rows import NewRows, read_rows
+from halvetune.predicting.new_rows import NewRows, likely_fix, read_rows
 from halvetune.predicting.saved_run import SavedRun
 from halvetune.results import folder as files
 from halvetune.results.csv_text import to_csv
+from halvetune.results.replacing import replace_file
 
 _FORMATS: dict[str, Callable[[pd.DataFrame], bytes]] = {
     ".csv": to_csv,
@@ -41,11 +41,12 @@ def write_predictions(
         _require_methods(model, proba)
         with advising_set():
             rows = read_rows(run, table, list(dict.fromkeys(keep)), overrides)
-        answers = _answers(model, rows, run.data["target"], proba)
+        answers = _answers(model, rows, run.data, proba)
         changed = run.changed_modules()
     if clashes := [name for name in keep if name in answers]:
         raise HalvetuneError(f"--keep: the output has its own {listed(clashes)}; rename the column")
-    _replace(out, _FORMATS[out.suffix.lower()](pd.concat([rows.kept, answers], axis=1)))
+    content = _FORMATS[out.suffix.lower()](pd.concat([rows.kept, answers], axis=1))
+    replace_file(out, content, "change --out")
     return [
         *(f"{table.name}: {note}" for note in rows.notes),
         *(f"{path} has changed since the model was fitted" for path in changed),
@@ -72,18 +73,16 @@ def _require_methods(model: Any, proba: bool) -> None:
         raise HalvetuneError(f"--proba: this {name} gives no probabilities; leave the option out")
 
 
-def _answers(model: Any, rows: NewRows, target: Any, proba: bool) -> pd.DataFrame:
+def _answers(model: Any, rows: NewRows, data: dict[str, Any], proba: bool) -> pd.DataFrame:
     try:
         predicted = model.predict(rows.X)
         chances = model.predict_proba(rows.X) if proba else None
     except Exception as error:  # Estimators can raise anything.
         cause = f"{type(error).__name__}: {' '.join(str(error).split()):.300}"
-        fix = "give it values like those that it was trained on"
-        if rows.newly_text:
-            fix = f"look at {listed(rows.newly_text)}, which held no text in training"
+        fix = likely_fix(rows, data)
         raise HalvetuneError(f"the model refused the rows ({cause}); {fix}") from error
     answers = pd.DataFrame(predicted.toarray() if sparse.issparse(predicted) else predicted)
-    names = target if isinstance(target, list) else range(answers.shape[1])
+    names = data["target"] if isinstance(data["target"], list) else range(answers.shape[1])
     outputs = [""] if answers.shape[1] == 1 else [f"_{name}" for name in names]
     answers.columns = pd.Index([f"prediction{output}" for output in outputs])
     if chances is None:
@@ -99,19 +98,3 @@ def _probabilities(model: Any, chances: Any, outputs: list[str]) -> list[pd.Data
         return [pd.DataFrame(chances, columns=outputs).add_prefix("proba")]
     labels = getattr(model, "classes_", np.arange(chances.shape[1]))
     return [pd.DataFrame(chances, columns=labels).add_prefix("proba_")]
-
-
-def _replace(out: Path, content: bytes) -> None:
-    """Readers see the old file or the new one, never a part."""
-    partial = out.with_name(f".halvetune-{os.getpid()}.partial")
-    try:
-        with partial.open("wb") as file:
-            file.write(content)
-            file.flush()
-            os.fsync(file.fileno())
-        partial.replace(out)
-    except OSError as error:
-        raise HalvetuneError(f"cannot write {out}: {error.strerror}; change --out") from error
-    finally:
-        with suppress(OSError):
-            partial.unlink()

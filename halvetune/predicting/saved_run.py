@@ -14,7 +14,8 @@ from sklearn.exceptions import InconsistentVersionWarning
 
 from halvetune.errors import HalvetuneError
 from halvetune.planning.importing import importable, local_sources
-from halvetune.results.folder import MODEL, SPEC, RunFolder
+from halvetune.results.folder import MODEL, RunFolder
+from halvetune.results.stored import header_of
 
 
 @dataclass(frozen=True)
@@ -27,9 +28,7 @@ class SavedRun:
     @classmethod
     def at(cls, path: Path) -> Self:
         folder = RunFolder(path)
-        header = folder.journal.header() if folder.journal.is_ours() else None
-        if header is None or not folder.has(SPEC):
-            raise HalvetuneError(f"{path} is not a run; name the folder that `halvetune run` wrote")
+        header = header_of(folder)
         if not folder.has(MODEL):
             fix = "let the run finish with a winner, and without `refit: false`"
             raise HalvetuneError(f"the run in {path} has no model; {fix}")

@@ -21,7 +21,7 @@ class StoredRun:
     def open(cls, path: Path) -> Self:
         folder = RunFolder(path)
         try:
-            header = _header(folder)
+            header = header_of(folder)
             # Asked first: a run that ends meanwhile must not be taken for one that was killed.
             written = folder.summary() or {}
             is_running = written.get("status") != "complete" and folder.is_running()
@@ -46,7 +46,7 @@ class StoredRun:
         return path.read_text(encoding="utf-8", errors="replace") if path.is_file() else ""
 
 
-def _header(folder: RunFolder) -> dict[str, Any]:
+def header_of(folder: RunFolder) -> dict[str, Any]:
     path = folder.path
     if not folder.journal.is_ours():
         inside = sorted(each.parent for each in path.glob(f"*/{JOURNAL}"))

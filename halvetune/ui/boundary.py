@@ -23,16 +23,20 @@ class Output:
         print(json.dumps(document, indent=2), file=self.stream, flush=True)
 
     def plan(self, plan: dict[str, Any]) -> None:
+        if self.as_json:
+            return self.json(plan)
         from halvetune.ui.console import console_on
         from halvetune.ui.plan_view import print_plan
 
-        self.json(plan) if self.as_json else print_plan(console_on(self.stream), plan)
+        return print_plan(console_on(self.stream), plan)
 
-    def summary(self, summary: dict[str, Any]) -> None:
+    def summary(self, summary: dict[str, Any], plan: dict[str, Any] | None = None) -> None:
+        if self.as_json:
+            return self.json(summary)
         from halvetune.ui.console import console_on
         from halvetune.ui.summary_view import print_summary
 
-        self.json(summary) if self.as_json else print_summary(console_on(self.stream), summary)
+        return print_summary(console_on(self.stream), summary, plan)
 
     @staticmethod
     def progress() -> Watcher:

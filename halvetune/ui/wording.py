@@ -12,11 +12,20 @@ def printable(text: object) -> str:
     return _CONTROLS.sub(lambda match: repr(match[0])[1:-1], str(text))
 
 
+def shortened(text: str, most: int) -> str:
+    return text if len(text) <= most else f"{text[: most - 3]}..."
+
+
 def score(value: float) -> str:
     """Five significant digits, with trailing zeros so that columns line up."""
     if not 1e-3 <= abs(value) < 1e9:
         return f"{value:.4g}"
     return f"{value:,.{max(0, min(4, 4 - math.floor(math.log10(abs(value)))))}f}"
+
+
+def difference(value: float, sign: str = "") -> str:
+    """Two significant digits, but 1,234 rather than 1.2e+03."""
+    return f"{value:{sign},.0f}" if 10 <= abs(value) < 1e9 else f"{value:{sign}.2g}"
 
 
 def duration(seconds: float) -> str:

@@ -7,7 +7,7 @@ from halvetune.results.rung_scores import RungScores
 from halvetune.results.stored import StoredRun
 from halvetune.ui import wording
 from halvetune.ui.report.effects import is_number
-from halvetune.ui.summary_view import difference, has_winner
+from halvetune.ui.summary_words import has_winner
 
 
 class Cell(NamedTuple):
@@ -80,10 +80,12 @@ def _scores(candidate: int, rung: RungScores | None) -> list[Cell]:
     standing = rung.standings[candidate]
     return [
         Cell(wording.score(standing.score), standing.score),
-        Cell(difference(standing.spread), standing.spread) if len(rung.folds) > 1 else Cell(),
+        Cell(wording.difference(standing.spread), standing.spread)
+        if len(rung.folds) > 1
+        else Cell(),
         _count(rung.n_resources),
         _count(len(rung.folds)),
-        Cell(difference(standing.fit_seconds), round(standing.fit_seconds, 6)),
+        Cell(wording.difference(standing.fit_seconds), round(standing.fit_seconds, 6)),
     ]
 
 

@@ -14,7 +14,6 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import FuncFormatter, LogLocator, NullFormatter
 
 from halvetune.ui import wording
-from halvetune.ui.summary_view import shortened
 
 INK, MUTED, BLUE, WINNER = "#1c2433", "#667085", "#3b76c4", "#e8590c"
 WIDE, HALF, SMALL = (10.4, 3.9), (5.1, 3.5), (3.4, 2.6)
@@ -63,7 +62,8 @@ def data_url(figure: Figure) -> str:
 
 
 def label(text: str, most: int = 40) -> str:
-    return shortened(wording.printable(text).encode(errors="backslashreplace").decode(), most)
+    encodable = wording.printable(text).encode(errors="backslashreplace").decode()
+    return wording.shortened(encodable, most)
 
 
 def rung_colours(n_rungs: int) -> list[Any]:

@@ -1,11 +1,11 @@
 """How much each parameter mattered, and how well one rung foretold the next."""
 
 import math
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-import pandas as pd
 
 from halvetune.results.plain_json import to_json
 from halvetune.results.rung_scores import RungScores
@@ -69,10 +69,10 @@ def paired_scores(lower: RungScores, upper: RungScores) -> dict[int, tuple[float
 
 
 def rank_correlation(pairs: dict[int, tuple[float, float]]) -> float | None:
-    scores = pd.DataFrame(list(pairs.values()))
-    if len(scores) < _FEWEST_TO_CORRELATE or scores.nunique().min() < 2:
+    sides = list(zip(*pairs.values(), strict=True))
+    if len(pairs) < _FEWEST_TO_CORRELATE or min(len(set(side)) for side in sides) < 2:
         return None
-    return float(scores.rank().corr().to_numpy()[0, 1])
+    return float(np.corrcoef([_ranks(side) for side in sides])[0, 1])
 
 
 def _importance(rung: RungScores, forms: dict[int, Any], numbers: dict[int, float]) -> float | None:
@@ -80,15 +80,21 @@ def _importance(rung: RungScores, forms: dict[int, Any], numbers: dict[int, floa
 
     Ranks, so that one diverged fit cannot decide it.
     """
-    ranks = pd.Series({candidate: rung.standings[candidate].score for candidate in forms}).rank()
+    ranks = _ranks(rung.standings[candidate].score for candidate in forms)
     groups = {candidate: to_json(form) for candidate, form in forms.items()}
     n_bins = min(_MOST_BINS, round(math.sqrt(len(forms))))
     if len(set(numbers.values())) > n_bins:
-        bins = np.ceil(pd.Series(numbers).rank() * n_bins / len(numbers))
+        bins = np.ceil(_ranks(numbers.values()) * n_bins / len(numbers))
         groups |= {c: f"bin {place}" for c, place in zip(numbers, bins, strict=True)}
-    grouped = ranks.groupby(pd.Series(groups))
-    freedom = len(ranks) - grouped.ngroups
+    _, group, sizes = np.unique(list(groups.values()), return_inverse=True, return_counts=True)
+    freedom = len(ranks) - len(sizes)
     if len(ranks) < _FEWEST_TO_JUDGE or not freedom or not ranks.var():
         return None
-    unexplained = ((ranks - grouped.transform("mean")) ** 2).sum() / freedom
-    return max(0.0, float(1 - unexplained / ranks.var()))
+    unexplained = ((ranks - (np.bincount(group, ranks) / sizes)[group]) ** 2).sum() / freedom
+    return max(0.0, float(1 - unexplained / ranks.var(ddof=1)))
+
+
+def _ranks(values: Iterable[float]) -> Any:
+    """Ties share their mean. To import pandas or SciPy for this would slow the whole report."""
+    _, place, counts = np.unique(list(values), return_inverse=True, return_counts=True)
+    return (counts.cumsum() - (counts - 1) / 2)[place]

@@ -9,7 +9,7 @@ from markupsafe import Markup
 
 from halvetune.results.rung_scores import candidate_params, rung_scores
 from halvetune.results.stored import StoredRun
-from halvetune.ui import summary_view, wording
+from halvetune.ui import summary_words, wording
 from halvetune.ui.report.candidates import candidate_table
 from halvetune.ui.report.charts import MOST_CHOICES, Charts
 from halvetune.ui.report.drawing import house_style
@@ -34,7 +34,7 @@ def render(run: StoredRun) -> str:
             run=run,
             summary=run.summary,
             plan=run.plan,
-            view=summary_view,
+            view=summary_words,
             wording=wording,
             charts=charts,
             parameters=_parameters(charts, params),

@@ -1,0 +1,131 @@
+"""A run's summary in words: at its close, in `show` and in the report."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from halvetune.ui import wording
+
+Line = tuple[str, str]  # A label, and its text.
+
+_MOST_MESSAGES = 3
+_LONGEST_MESSAGE = 200
+_ENDINGS = {
+    "budget": ", ended by its time budget",
+    "interrupted": ", interrupted",
+    "running": " so far",
+}
+
+
+def has_winner(summary: dict[str, Any]) -> bool:
+    has_ended = summary["status"] not in ("interrupted", "running")
+    return bool(has_ended and summary["best_n_folds"] == summary["n_folds"])
+
+
+def headline(summary: dict[str, Any]) -> str:
+    if summary["best_params"] is None:
+        return "No winner" if summary["error"] else "No score yet"
+    title = "Winner" if has_winner(summary) else "Leader so far"
+    return f"{title}: candidate {summary['best_candidate']}"
+
+
+def summary_lines(summary: dict[str, Any]) -> Iterator[Line]:
+    if summary["best_score"] is not None:
+        yield from _scores(summary)
+    yield from cautions(summary)
+    for label, messages in (("failed", summary["failures"]), ("warned", summary["warnings"])):
+        for each in messages[:_MOST_MESSAGES]:
+            message = wording.shortened(" ".join(each["message"].split()), _LONGEST_MESSAGE)
+            yield label, f"{wording.counted(each['count'], 'fit')}: {message}"
+        if messages[_MOST_MESSAGES:]:
+            yield label, "and in other ways, which `halvetune report` lists"
+    yield "search", work_done(summary)
+    yield "folder", summary["out"]
+
+
+def cautions(summary: dict[str, Any]) -> Iterator[Line]:
+    """What to know before trusting the winner."""
+    for name in summary["baseline"]:
+        if (ahead := gain(summary, name)) is None:
+            continue
+        if ahead <= 0:
+            yield "note", f"the winner does not beat the {name} model"
+        elif name in summary.get("baselines_too_close", ()):
+            yield "note", f"the gain over the {name} model is within the folds' noise"
+    for rival in summary["too_close_to_call"][:_MOST_MESSAGES]:
+        side = "behind" if rival["gap"] > 0 else "ahead"
+        gap = f"{wording.difference(abs(rival['gap']))} {side}" if rival["gap"] else "level"
+        folds = wording.counted(rival["n_folds"], "fold")
+        yield "close", f"candidate {rival['candidate']} is too close to call: {gap} on {folds}"
+    if others := [str(each["candidate"]) for each in summary["too_close_to_call"][_MOST_MESSAGES:]]:
+        yield "close", f"also too close, of the five best rivals: {' and '.join(others)}"
+    for sentence in summary["at_edges"]:
+        yield "edge", sentence
+
+
+def plan_lines(plan: dict[str, Any]) -> Iterator[Line]:
+    data = plan["data"]
+    yield "model", f"{plan['estimator']}, by {plan['method']}"
+    yield "data", f"{data['source']}, {wording.counted(data['n_rows'], 'row')}"
+
+
+def state_lines(summary: dict[str, Any], plan: dict[str, Any]) -> Iterator[Line]:
+    """Why there is no final result, if there is none."""
+    planned = f"{summary['n_fits']:,} of {'about ' * plan['expected']}{plan['n_fits']:,} fits"
+    is_on_plan = not plan["open_ended"] and summary["n_fits"] <= plan["n_fits"]
+    progress = f" at {planned}" if is_on_plan else ""
+    if summary["status"] == "running":
+        yield "state", f"still running{progress}"
+    elif summary["status"] == "interrupted":
+        yield "state", f"stopped{progress}; repeat its run command to go on"
+    elif summary["error"]:
+        yield "error", summary["error"].partition("\n")[0]
+
+
+def work_done(summary: dict[str, Any]) -> str:
+    fits = wording.counted(summary["n_fits"], "fit")
+    candidates = wording.counted(summary["n_candidates"], "candidate")
+    ending = _ENDINGS.get(summary["status"], "")
+    return f"{fits} of {candidates} in {wording.duration(summary['elapsed_seconds'])}{ending}"
+
+
+def gain(summary: dict[str, Any], baseline: str) -> float | None:
+    """None for a mere leader, whose folds or resource may not be the baseline's."""
+    best, other = summary["best_score"], summary["baseline"][baseline]
+    are_finite = isinstance(best, float) and isinstance(other, float)
+    return best - other if has_winner(summary) and are_finite else None
+
+
+def score_text(stored: float | str | None) -> str:
+    """JSON holds NaN as null, and an infinity as text."""
+    return wording.score(stored) if isinstance(stored, int | float) else stored or "not a number"
+
+
+def score_basis(summary: dict[str, Any]) -> str:
+    n_run, n_folds = summary["best_n_folds"], summary["n_folds"]
+    folds = f"{f'{n_run} of ' * (n_run < n_folds)}{wording.counted(n_folds, 'fold')}"
+    n_used = summary["best_n_resources"]
+    n_most = summary.get("max_resources", n_used)
+    resource = f"{n_used:,}{f' of {n_most:,}' * (n_used < n_most)}"
+    return f"over {folds}, {resource} {wording.resource_name(summary['resource'])}"
+
+
+def score_spread(summary: dict[str, Any]) -> str | None:
+    """One fold has none."""
+    spread = summary["best_score_std"]
+    return (
+        wording.difference(spread) if summary["best_n_folds"] > 1 and spread is not None else None
+    )
+
+
+def _scores(summary: dict[str, Any]) -> Iterator[Line]:
+    spread = score_spread(summary)
+    mean = score_text(summary["best_score"]) + (f" +/- {spread}" if spread else "")
+    yield "score", f"{summary['scoring']} {mean} {score_basis(summary)}"
+    if tests := summary["test_scores"]:
+        yield "test", ", ".join(f"{name} {score_text(score)}" for name, score in tests.items())
+    if summary["best_rounds"]:
+        yield "rounds", f"{summary['best_rounds']}, by early stopping"
+    for name, other in summary["baseline"].items():
+        ahead = gain(summary, name)
+        compared = "" if ahead is None else f" (the winner: {wording.difference(ahead, '+')})"
+        yield name, score_text(other) + compared
