@@ -1,14 +1,22 @@
 PYTHON ?= python3
 BIN := .venv/bin
+LOWEST ?= .venv-lowest
+PYTEST_ARGS ?= --numprocesses 2
 
-.PHONY: demo test lint format bench bench-quick soak
+.PHONY: demo test test-install test-lowest lint format bench bench-quick soak
 
 demo: .venv/ready
 	$(BIN)/halvetune plan configs/demo.yaml
 	$(BIN)/halvetune run configs/demo.yaml --out runs/demo --fresh
 
 test: lint
-	$(BIN)/pytest --numprocesses 2
+	$(BIN)/pytest $(PYTEST_ARGS)
+
+test-install: .venv/ready
+	$(BIN)/pytest tests/install.py
+
+test-lowest: $(LOWEST)/ready
+	$(LOWEST)/bin/pytest $(PYTEST_ARGS)
 
 lint: .venv/ready
 	$(BIN)/ruff format --check
@@ -33,4 +41,12 @@ soak: .venv/ready
 .venv/ready: pyproject.toml requirements-dev.txt
 	$(PYTHON) -m venv .venv
 	$(BIN)/python -m pip install --quiet --requirement requirements-dev.txt --editable .
+	touch $@
+
+$(LOWEST)/ready: pyproject.toml | .venv/ready
+	$(BIN)/uv venv --quiet --clear --python 3.11 $(LOWEST)
+	$(BIN)/uv pip compile --quiet --python $(LOWEST) --resolution lowest-direct --extra dask \
+		pyproject.toml --output-file $(LOWEST)/lowest.txt
+	$(BIN)/uv pip install --quiet --python $(LOWEST) --requirement $(LOWEST)/lowest.txt \
+		--group test --editable .
 	touch $@
