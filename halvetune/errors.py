@@ -8,6 +8,9 @@ from typing import Any
 
 KeyPath = tuple[str | int, ...]
 
+_LONGEST_QUOTE = 60
+_MOST_LISTED = 6
+
 
 class HalvetuneError(Exception):
     """Bad spec, data or usage. The message says where, what, and how to fix it."""
@@ -93,3 +96,13 @@ def did_you_mean(word: str, choices: Iterable[str]) -> str:
     """`; did you mean 'x'?` for the nearest choice, or nothing if none is near."""
     nearest = get_close_matches(word, list(choices), n=1)
     return f"; did you mean {nearest[0]!r}?" if nearest else ""
+
+
+def quoted(text: str) -> str:
+    return repr(text if len(text) <= _LONGEST_QUOTE else f"{text[:_LONGEST_QUOTE]}...")
+
+
+def listed(values: Iterable[object]) -> str:
+    shown = [quoted(str(value)) if isinstance(value, str) else str(value) for value in values]
+    more = len(shown) - _MOST_LISTED
+    return ", ".join(shown[:_MOST_LISTED]) + (f" and {more} more" if more > 0 else "")

@@ -171,3 +171,32 @@ def test_error_score_fills_the_table_but_wins_nothing(tune):
     assert_same_scores(run, GridSearchCV(Ridge(), cv=3, refit=False, **keys).fit(X, y), rtol=1e-6)
     assert run["best_params"]["solver"] == "lbfgs"
     assert list(run.table.status) == ["failed", "ok"]
+
+
+PREDICTING_ONCE = """
+from sklearn.linear_model import Ridge
+from sklearn.metrics import make_scorer
+
+class Once(Ridge):
+    def predict(self, X):
+        assert not hasattr(self, "has_predicted_")
+        self.has_predicted_ = True
+        return super().predict(X)
+
+def spoil(y_true, y_pred):
+    y_pred[:] = 0
+    return 0
+
+spoiling = make_scorer(spoil)
+"""
+
+
+@pytest.mark.parametrize("scoring", [None, ["r2", {"function": "local.spoiling"}, "neg_max_error"]])
+def test_a_fit_predicts_once_for_all_scorers_and_checks(tune, scoring):
+    spec = {"estimator": "local.Once", "param_grid": {"alpha": [0.1, 1, 10]}, "scoring": scoring}
+    run = tune(DIABETES | spec | {"method": "halving", "max_resources": 442}, PREDICTING_ONCE)
+    assert (run["n_failed"], run["warnings"]) == (0, [])
+    if scoring:
+        plain = tune(DIABETES | spec | {"method": "halving", "scoring": "neg_max_error"})
+        errors = run.table.mean_test_neg_max_error[:3]
+        assert list(errors) == list(plain.table.mean_test_score[:3])

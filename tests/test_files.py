@@ -324,3 +324,8 @@ def test_a_clean_file_imports_no_detector(tmp_path, separator):
         "print(*read_table(pathlib.Path('t.csv')).frame, *{'bs4', 'clevercsv'} & {*sys.modules})"
     )
     assert subprocess.check_output([sys.executable, "-c", script], cwd=tmp_path) == b"a b\n"
+
+
+def test_labels_with_a_plus_sign_are_integers(read):
+    frame = read("label,change\n-1,+1\n+1,+2.5\n").frame
+    assert_frame_equal(frame, pd.DataFrame({"label": [-1, 1], "change": [1, 2.5]}))

@@ -6,8 +6,7 @@ import numpy as np
 import pandas as pd
 
 from halvetune.data.dataset import Dataset
-from halvetune.data.targets import listed
-from halvetune.errors import MistakeCollector
+from halvetune.errors import MistakeCollector, listed
 
 
 def require_alike(train: Dataset, test: Dataset) -> None:

@@ -8,9 +8,7 @@ from sklearn.base import is_classifier, is_regressor
 from sklearn.utils import get_tags
 
 from halvetune.data.dataset import Dataset
-from halvetune.errors import did_you_mean, mistake
-
-_LABELS_TO_LIST = 8
+from halvetune.errors import did_you_mean, listed, mistake
 
 
 def with_checked_target(data: Dataset, estimator: Any) -> Dataset:
@@ -63,8 +61,3 @@ def positive_label(data: Dataset, given: Any) -> Any:
             return label
     hint = did_you_mean(str(given), map(str, labels)) or f"; the labels are {listed(labels)}"
     raise mistake("data.positive", f"no row has the label {given!r}{hint}")
-
-
-def listed(labels: Any) -> str:
-    more = ", ..." if len(labels) > _LABELS_TO_LIST else ""
-    return ", ".join(map(repr, labels[:_LABELS_TO_LIST].tolist())) + more

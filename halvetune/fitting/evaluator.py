@@ -15,6 +15,7 @@ from halvetune.fitting import scoring
 from halvetune.fitting.cache import Cache
 from halvetune.fitting.ensembles import FOREST, family_of
 from halvetune.fitting.pipelines import addressed_to, is_plain_pipeline, last_step, last_step_prefix
+from halvetune.fitting.predictions import Predictor
 from halvetune.fitting.problem import ROWS, Order, Problem, Report
 from halvetune.fitting.stages import Stage, Stages, copied
 from halvetune.fitting.threads import limit_thread_pools, set_threads, threads
@@ -63,7 +64,7 @@ class Evaluator:
             result, model, stage = self._fitted(order, estimator, start)
             whole = self._assembled(estimator, stage, model)
             if test := self._problem.test:
-                scores = scoring.scores(self._problem.scorers, whole, copied(test))
+                scores = scoring.scores(self._problem.scorers, Predictor(whole, copied(test)))
                 result = replace(result, scores=scores)
         return Report(result, model=cloudpickle.dumps(whole))
 
@@ -84,21 +85,22 @@ class Evaluator:
 
     def _scored(self, result: Result, estimator: Any, model: Any, stage: Stage) -> Result:
         start, scorers, job = time.perf_counter(), self._problem.scorers, result.job
-        # On all rows too, or a model that is constant on any rows would seem cured there.
-        rows_grow = self._problem.resource == ROWS and self._problem.has_several_rungs
-        stunted = rows_grow and scoring.predicts_a_constant(model, stage.held["validation"])
         if stage.fitted:
             model = self._assembled(estimator, stage, model)
             stage = self._stages.after(job, estimator, [])
-        scores = scoring.scores(scorers, model, stage.held["validation"])
+        on = {name: Predictor(model, rows) for name, rows in stage.held.items()}
+        scores = scoring.scores(scorers, on["validation"])
         scoring.require_finite(next(iter(scorers)), scores[0])
-        if sample := stage.held.get("sample"):
-            result = replace(result, overfit=scoring.overfit(scorers, model, sample, scores[0]))
-        seconds = time.perf_counter() - start
-        result = replace(result, scores=scores, score_seconds=seconds, stunted=stunted)
-        if train := stage.held.get("train"):
-            return replace(result, train_scores=scoring.scores(scorers, model, train))
-        return result
+        # On all rows too, or a model that is constant on any rows would seem cured there.
+        rows_grow = self._problem.resource == ROWS and self._problem.has_several_rungs
+        return replace(
+            result,
+            scores=scores,
+            stunted=rows_grow and on["validation"].is_constant(),
+            overfit=scoring.overfit(scorers, on["sample"], scores[0]) if "sample" in on else 0.0,
+            score_seconds=time.perf_counter() - start,
+            train_scores=scoring.scores(scorers, on["train"]) if "train" in on else (),
+        )
 
     def _assembled(self, estimator: Any, stage: Stage, model: Any) -> Any:
         if not is_plain_pipeline(estimator):

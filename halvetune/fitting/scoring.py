@@ -4,13 +4,13 @@ import math
 import warnings
 from typing import Any
 
-import numpy as np
+from sklearn.base import ClassifierMixin, RegressorMixin
 from sklearn.metrics._scorer import _Scorer
-from sklearn.utils import _safe_indexing
 
 from halvetune.data.dataset import Dataset
+from halvetune.fitting.predictions import Predictor
 
-_ROWS_TO_CALL_CONSTANT = 64
+_SCORES_THAT_ONLY_PREDICT = (ClassifierMixin.score, RegressorMixin.score)
 
 
 def own_score(estimator: Any, *data: Any, **weights: Any) -> Any:
@@ -26,12 +26,11 @@ def arguments(data: Dataset) -> tuple[Any, ...]:
     return (data.X,) if data.y is None else (data.X, data.y)
 
 
-def scores(scorers: dict[str, Any], model: Any, data: Dataset) -> tuple[float, ...]:
-    weights = {} if data.weights is None else {"sample_weight": data.weights}
+def scores(scorers: dict[str, Any], predictor: Predictor) -> tuple[float, ...]:
     found: list[float] = []
     for name, scorer in scorers.items():
         try:
-            found.append(float(scorer(model, *arguments(data), **weights)))
+            found.append(float(_score(scorer, predictor)))
         except Exception as error:
             if not found:
                 raise
@@ -41,10 +40,10 @@ def scores(scorers: dict[str, Any], model: Any, data: Dataset) -> tuple[float, .
     return tuple(found)
 
 
-def overfit(scorers: dict[str, Any], model: Any, seen: Dataset, unseen_score: float) -> float:
+def overfit(scorers: dict[str, Any], seen: Predictor, unseen_score: float) -> float:
     """How much better the model scores rows that it has seen; 0 if those cannot be scored."""
     try:
-        gap = scores(dict([next(iter(scorers.items()))]), model, seen)[0] - unseen_score
+        gap = float(_score(next(iter(scorers.values())), seen)) - unseen_score
     except Exception:  # Only a hint, which must not cost a candidate its place.
         return 0.0
     return gap if 0 < gap < math.inf else 0.0
@@ -55,12 +54,9 @@ def require_finite(name: str, score: float) -> None:
         raise ValueError(f"the score, {name}, is {score}")
 
 
-def predicts_a_constant(model: Any, data: Dataset) -> bool:
-    """By its finest output: a model can favour one class everywhere and still rank rows."""
-    methods = ("decision_function", "predict_proba", "predict")
-    method = next((name for name in methods if hasattr(model, name)), None)
-    if method is None or len(data) < 2:
-        return False
-    rows = np.linspace(0, len(data) - 1, min(len(data), _ROWS_TO_CALL_CONSTANT), dtype=int)
-    outputs = getattr(model, method)(_safe_indexing(data.X, rows))
-    return isinstance(outputs, np.ndarray) and bool((outputs == outputs[0]).all())
+def _score(scorer: Any, predictor: Predictor) -> Any:
+    model, data = predictor.model, predictor.data
+    weights = {} if data.weights is None else {"sample_weight": data.weights}
+    if scorer is own_score and getattr(type(model), "score", None) in _SCORES_THAT_ONLY_PREDICT:
+        return type(model).score(predictor, *arguments(data), **weights)
+    return scorer(predictor if type(scorer) is _Scorer else model, *arguments(data), **weights)

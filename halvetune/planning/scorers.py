@@ -11,8 +11,7 @@ from sklearn.metrics._scorer import _Scorer
 
 from halvetune.data.dataset import Dataset
 from halvetune.data.folds import Fold
-from halvetune.data.targets import listed
-from halvetune.errors import KeyPath, MistakeCollector, did_you_mean, mistake
+from halvetune.errors import KeyPath, MistakeCollector, did_you_mean, listed, mistake
 from halvetune.fitting.pipelines import last_step
 from halvetune.fitting.scoring import own_score
 from halvetune.planning.objects import build

@@ -9,10 +9,9 @@ import pandas as pd
 from scipy import sparse
 
 from halvetune.data.files import read_table
-from halvetune.data.files.reading import listed
 from halvetune.data.preprocess.parts import DATE_PARSING
 from halvetune.data.roles import Roles
-from halvetune.errors import HalvetuneError, did_you_mean
+from halvetune.errors import HalvetuneError, did_you_mean, listed
 from halvetune.predicting.saved_run import SavedRun
 from halvetune.results.folder import SPEC
 from halvetune.spec import load_spec

@@ -9,8 +9,7 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from halvetune.data.files.reading import listed
-from halvetune.errors import HalvetuneError
+from halvetune.errors import HalvetuneError, listed
 from halvetune.fitting.pipelines import last_step
 from halvetune.options_advice import advising_set
 from halvetune.predicting.new_rows import NewRows, likely_fix, read_rows

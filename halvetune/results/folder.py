@@ -3,9 +3,8 @@
 import hashlib
 import json
 import os
-import sys
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -13,6 +12,7 @@ from filelock import FileLock, Timeout
 
 from halvetune.errors import HalvetuneError
 from halvetune.results.journal import Journal
+from halvetune.results.replacing import replace_via
 
 Fingerprint = dict[str, dict[str, str]]
 
@@ -92,17 +92,7 @@ class RunFolder:
         return all((self.path / name).exists() for name in names)
 
     def write(self, name: str, content: bytes) -> None:
-        """Readers see the old file or the new one, never a part."""
-        partial = self.path / _PARTIAL
-        try:
-            with partial.open("wb") as file:
-                file.write(content)
-                file.flush()
-                os.fsync(file.fileno())
-            partial.replace(self.path / name)
-            _sync_names(self.path)
-        finally:
-            partial.unlink(missing_ok=True)
+        replace_via(self.path / _PARTIAL, self.path / name, content)
 
     def forget_failures(self) -> None:
         self.write(JOURNAL, self.journal.without_failures())
@@ -160,12 +150,3 @@ def _excerpt(value: str, other: str) -> str:
     start = 0 if n_alike < _SHOWN_OF_A_VALUE * 0.75 else n_alike - _SHOWN_OF_A_VALUE // 2
     end = start + _SHOWN_OF_A_VALUE
     return f"{'...' if start else ''}{value[start:end]}{'...' if value[end:] else ''}"
-
-
-def _sync_names(folder: Path) -> None:
-    """A new file's name, the journal's too, survives a power cut only once its folder is synced."""
-    if sys.platform != "win32":
-        descriptor = os.open(folder, os.O_RDONLY)
-        with suppress(OSError):  # Some network file systems cannot.
-            os.fsync(descriptor)
-        os.close(descriptor)

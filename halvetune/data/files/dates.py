@@ -8,7 +8,8 @@ import pyarrow.compute as pc
 
 from halvetune.data.files.column import Column
 from halvetune.data.files.grid import Cells
-from halvetune.data.files.reading import quoted, setting
+from halvetune.data.files.reading import setting
+from halvetune.errors import quoted
 
 _TIME = r"(?:[ T]\d{1,2}:\d\d(?::\d\d)?(?: [AP]M)?)?"
 _TIME_FORMATS = ["", " %H:%M", " %H:%M:%S", " %I:%M %p", " %I:%M:%S %p", "T%H:%M:%S"]

@@ -11,8 +11,9 @@ import pyarrow.csv
 from halvetune.data.files.grid import Grid
 from halvetune.data.files.header import Header, find_header
 from halvetune.data.files.layout import grid_of
-from halvetune.data.files.reading import Reading, quoted, setting
+from halvetune.data.files.reading import Reading, setting
 from halvetune.data.files.records import lines_of, records_of
+from halvetune.errors import quoted
 
 _SEPARATORS = [",", ";", "\t", "|"]
 _NO_SEPARATOR = "\x1f"

@@ -6,7 +6,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from halvetune.data.files.grid import Cells
-from halvetune.data.files.reading import Reading, listed, setting
+from halvetune.data.files.reading import Reading, setting
+from halvetune.errors import listed
 
 _NEVER_VALUES = {"?", "NaN", "nan", "<NA>", "NaT", r"\N", "#N/A", "#DIV/0!", "#VALUE!", "#REF!"}
 _NEVER_VALUES |= {"#NAME?", "#NUM!", "#NULL!"}

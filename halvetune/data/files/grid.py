@@ -8,7 +8,7 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
-from halvetune.data.files.reading import quoted
+from halvetune.errors import quoted
 
 # One column of text, null where a cell is empty.
 Cells: TypeAlias = pa.ChunkedArray

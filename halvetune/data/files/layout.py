@@ -8,7 +8,8 @@ import pyarrow as pa
 
 from halvetune.data.files.grid import Cells, Grid, Record
 from halvetune.data.files.header import Header
-from halvetune.data.files.reading import Reading, listed, setting
+from halvetune.data.files.reading import Reading, setting
+from halvetune.errors import listed
 
 
 def grid_of(header: Header, records: Iterable[Record], reading: Reading) -> Grid:

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from halvetune.data.files.column import Column
 from halvetune.data.files.gaps import blank_out, declared_gaps, note_gaps, usual_gaps
 from halvetune.data.files.grid import Cells
-from halvetune.data.files.reading import Reading, listed, quoted, setting
+from halvetune.data.files.reading import Reading, setting
 from halvetune.data.files.styles import (
     POINT,
     Style,
@@ -20,6 +20,7 @@ from halvetune.data.files.styles import (
     styles_for,
     symbols_in,
 )
+from halvetune.errors import listed, quoted
 
 # More different numbers than this are a measurement, however many rows hold a word instead.
 _MANY_NUMBERS = 10

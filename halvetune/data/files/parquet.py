@@ -7,8 +7,9 @@ import pyarrow as pa
 from halvetune.data.files.dtypes import typed_frame
 from halvetune.data.files.grid import Grid
 from halvetune.data.files.names import column_names, frame_of
-from halvetune.data.files.reading import Reading, listed, setting
+from halvetune.data.files.reading import Reading, setting
 from halvetune.data.files.styles import is_number
+from halvetune.errors import listed
 
 _SAMPLE_ROWS = 200
 _COLUMN_OPTIONS = ("dtype", "na_values")

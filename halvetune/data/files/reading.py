@@ -7,10 +7,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from halvetune.errors import Mistakes, mistake
-
-_LONGEST_QUOTE = 60
-_MOST_LISTED = 6
+from halvetune.errors import Mistakes, listed, mistake
 
 
 @dataclass
@@ -98,13 +95,3 @@ def setting(**options: object) -> str:
 def as_yaml(value: object) -> str:
     """JSON values are valid YAML."""
     return json.dumps(value, ensure_ascii=False, default=str)
-
-
-def quoted(text: str) -> str:
-    return repr(text if len(text) <= _LONGEST_QUOTE else f"{text[:_LONGEST_QUOTE]}...")
-
-
-def listed(values: Iterable[object]) -> str:
-    shown = [quoted(value) if isinstance(value, str) else str(value) for value in values]
-    more = len(shown) - _MOST_LISTED
-    return ", ".join(shown[:_MOST_LISTED]) + (f" and {more} more" if more > 0 else "")

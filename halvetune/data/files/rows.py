@@ -7,8 +7,9 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from halvetune.data.files.grid import Cells, Grid, Record
-from halvetune.data.files.reading import Reading, listed
+from halvetune.data.files.reading import Reading
 from halvetune.data.files.styles import is_number
+from halvetune.errors import listed
 
 _TOTAL = re.compile(r"(grand )?totals?:?", re.IGNORECASE)
 

@@ -76,7 +76,17 @@ def cast_numbers(cells: Cells) -> Cells | None:
     floats = _cast(cells, pa.float64()) if integers is None or cells.null_count else None
     if floats is None:
         return integers
+    if integers is None and _are_signed_integers(cells):  # Arrow takes "+1" only for a float.
+        return cast_numbers(pc.ascii_ltrim(cells, "+"))
     return None if _loses_digits(cells, floats) else floats
+
+
+def _are_signed_integers(cells: Cells) -> bool:
+    def are_whole(some: Cells) -> bool:
+        return bool(pc.all(pc.match_substring_regex(some, "^[+-]?[0-9]+$"), min_count=0).as_py())
+
+    is_likely = are_whole(cells.slice(0, _PROBE)) and pc.any(pc.starts_with(cells, "+")).as_py()
+    return bool(is_likely) and are_whole(cells)
 
 
 def _loses_digits(cells: Cells, floats: Cells) -> bool:

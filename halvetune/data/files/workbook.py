@@ -9,7 +9,8 @@ import pandas as pd
 from halvetune.data.files.grid import Grid, Record
 from halvetune.data.files.header import find_header
 from halvetune.data.files.layout import grid_of
-from halvetune.data.files.reading import Reading, listed, setting
+from halvetune.data.files.reading import Reading, setting
+from halvetune.errors import listed
 
 
 def workbook_grid(content: bytes, reading: Reading) -> Grid:
