@@ -22,7 +22,6 @@ from halvetune.running.interrupts import deferred_signals
 from halvetune.running.loop import Loop
 from halvetune.running.options import RunOptions, Watcher
 from halvetune.spec import LoadedSpec, import_paths, parse_value
-from halvetune.spec.scalars import write_yaml
 from halvetune.workers.interface import Workers
 from halvetune.workers.local import LocalWorkers, workers_for
 
@@ -70,7 +69,8 @@ def _search(
     _retry_if_failed(folder)
     loop, description = Loop(plan, folder, options.started), describe(plan)
     loop.recall()
-    folder.journal.open({"fingerprint": identity, "plan": description})
+    header = {"fingerprint": identity, "plan": description}
+    folder.journal.open(header)
     folder.write(files.SPEC, plan.loaded.to_yaml().encode())
     folder.log("")
     # Starting may be slow and has nothing to save, so until it is over a signal stops it at once.
@@ -83,7 +83,7 @@ def _search(
             finally:
                 watcher.end()
         ending = loop.ending(interrupted=bool(signals))
-        summary = _write_outputs(plan, loop, ending, folder, identity["versions"])
+        summary = _write_outputs(plan, loop, ending, folder, header)
     if signals:
         raise Interrupted(signals[0], summary)
     return summary
@@ -105,14 +105,13 @@ def _start_workers(
 
 
 def _write_outputs(
-    plan: Plan, loop: Loop, ending: Ending, folder: RunFolder, versions: dict[str, str]
+    plan: Plan, loop: Loop, ending: Ending, folder: RunFolder, header: dict[str, Any]
 ) -> Summary:
     problem, spec, ladder = plan.problem, plan.spec, loop.search.ladder
     error_score = math.nan if spec.error_score == "raise" else float(spec.error_score)
     columns = Columns(list(problem.scorers), problem.forms, spec.return_train_score, error_score)
     table = cv_results(ladder, ending.winner, columns)
-    summary = summarize(ending, ladder, loop.tally, problem.forms, columns.scorers)
-    best = summary["best_params"]
+    summary = summarize(ending, ladder, loop.tally, problem.forms, header)
     # The summary goes first and comes back last, so it never stands beside another winner's files.
     folder.remove(files.SUMMARY, files.REPORT)
     if ending.model:
@@ -121,16 +120,6 @@ def _write_outputs(
         folder.remove(files.MODEL)
     folder.write(files.CSV, to_csv(table))
     folder.write(files.PARQUET, table.to_parquet(index=False))
-    summary |= {
-        # JSON cannot say {0: 1}, as a class_weight does.
-        "best_params_yaml": None if best is None else write_yaml(best),
-        "at_edges": plan.candidates.space.edges(best) if ending.winner else [],
-        "resource": problem.resource,
-        "has_model": ending.model is not None,
-        "elapsed_seconds": round(loop.elapsed, 3),
-        "out": str(folder.path),
-        "versions": versions,
-    }
-    text = to_json(summary, indent=2)
+    text = to_json(summary | {"out": str(folder.path)}, indent=2)
     folder.write(files.SUMMARY, f"{text}\n".encode())
     return dict(json.loads(text))

@@ -8,7 +8,6 @@ from halvetune.engine.schedule import Rung, Schedule
 from halvetune.results.journal import Fit
 from halvetune.results.summary import Ending, summarize
 from halvetune.results.tally import Tally
-from halvetune.spec.scalars import write_yaml
 
 
 def interim_summary(header: dict[str, Any], fits: list[Fit], status: str) -> dict[str, Any]:
@@ -16,19 +15,10 @@ def interim_summary(header: dict[str, Any], fits: list[Fit], status: str) -> dic
     for fit in fits:
         tally.add(fit.result)
     ladder, forms = _ladder(plan, fits), {fit.result.job[:2]: fit.params for fit in fits}
-    leader = _leader(ladder, tally)
-    ending = Ending(None, leader, None, None, interrupted=True, out_of_time=False, fatal=None)
-    summary = summarize(ending, ladder, tally, lambda job: forms[job[:2]], plan["scoring"])
-    best = summary["best_params"]
-    return summary | {
+    ending = Ending(_leader(ladder, tally), fits[-1].at if fits else 0.0, interrupted=True)
+    return summarize(ending, ladder, tally, lambda job: forms[job[:2]], header) | {
         "status": status,
         "n_candidates": len({job.candidate for job in ladder.results if job.candidate >= 0}),
-        "best_params_yaml": None if best is None else write_yaml(best),
-        "at_edges": [],
-        "resource": plan["resource"],
-        "has_model": False,
-        "elapsed_seconds": fits[-1].at if fits else 0.0,
-        "versions": header["fingerprint"]["versions"],
     }
 
 

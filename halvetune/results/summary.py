@@ -1,7 +1,7 @@
 """`summary.json`: how a run ended, who won, and how sure that is."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -12,6 +12,7 @@ from halvetune.engine.jobs import DUMMY, UNTUNED, Job, Result
 from halvetune.engine.ladder import Entry, Ladder
 from halvetune.results.folder import LOG
 from halvetune.results.tally import Tally
+from halvetune.spec.scalars import write_yaml
 
 _N_RIVALS = 5
 _CONFIDENCE = 0.95
@@ -20,13 +21,15 @@ _BASELINES = {"untuned": UNTUNED, "dummy": DUMMY}
 
 @dataclass(frozen=True)
 class Ending:
-    winner: Entry | None
     leader: Entry | None  # The winner, or else the best so far.
-    refit: Result | None
-    model: bytes | None
+    seconds: float
     interrupted: bool
-    out_of_time: bool
-    fatal: str | None  # The failure that `error_score: raise` stopped at.
+    winner: Entry | None = None
+    refit: Result | None = None
+    model: bytes | None = None
+    out_of_time: bool = False
+    fatal: str | None = None  # The failure that `error_score: raise` stopped at.
+    at_edges: Sequence[str] = ()
 
 
 def summarize(
@@ -34,8 +37,10 @@ def summarize(
     ladder: Ladder,
     tally: Tally,
     forms: Callable[[Job], dict[str, Any]],
-    scorers: list[str],
+    header: dict[str, Any],
 ) -> dict[str, Any]:
+    """`header` is the journal's."""
+    scorers = header["plan"]["scoring"]
     status, error = _status(ending, tally)
     shown = ending.winner if status == "failed" else ending.leader
     test_scores = dict(zip(scorers, ending.refit.scores if ending.refit else (), strict=False))
@@ -57,6 +62,11 @@ def summarize(
         "baseline": _baseline(ladder),
         "baselines_too_close": _baselines_too_close(ending.winner, ladder) if ending.winner else [],
         "too_close_to_call": _too_close(ending.winner, ladder, forms) if ending.winner else [],
+        "at_edges": list(ending.at_edges),
+        "resource": header["plan"]["resource"],
+        "has_model": ending.model is not None,
+        "elapsed_seconds": round(ending.seconds, 3),
+        "versions": header["fingerprint"]["versions"],
     }
 
 
@@ -87,6 +97,8 @@ def _best(
     rounds = [result.rounds for result in results if result.rounds]
     return {
         "best_params": forms(jobs[0]) if scores else None,
+        # JSON cannot say {0: 1}, as a class_weight does.
+        "best_params_yaml": write_yaml(forms(jobs[0])) if scores else None,
         "best_score": float(np.mean(scores)) if scores else None,
         "best_score_std": float(np.std(scores)) if scores else None,
         "best_n_resources": jobs[0].resource if scores else None,

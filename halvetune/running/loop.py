@@ -1,10 +1,8 @@
 """The one loop: jobs to workers, results to the journal and then to the engine."""
 
 import time
-from statistics import fmean
 
-from halvetune.engine.jobs import REFIT, Job, Result
-from halvetune.engine.ladder import Entry
+from halvetune.engine.jobs import REFIT, Result
 from halvetune.fitting.ensembles import FOREST, family_of
 from halvetune.fitting.pipelines import last_step
 from halvetune.fitting.problem import Order, Report
@@ -18,14 +16,13 @@ from halvetune.results.tally import Tally
 from halvetune.running.budget import Budget
 from halvetune.running.options import Watcher
 from halvetune.running.pace import Pace
+from halvetune.running.refits import Refits
 from halvetune.running.throttle import Throttled
 from halvetune.workers.interface import Workers
 
 _POLL_SECONDS = 0.05
 _SECONDS_BETWEEN_UPDATES = 0.2
 _N_LEADERS = 10
-# A refit may take this many times `fit_timeout`, on top of its share of further rows.
-_REFIT_PATIENCE = 3
 
 
 class Loop:
@@ -38,7 +35,7 @@ class Loop:
         self._earlier_seconds = 0.0
         self._pace = Pace(plan.schedule, self.tally)
         self._budget = Budget(plan, started, self._pace)
-        self._refits: dict[Job, Report | None] = {}  # None while it runs.
+        self._refits = Refits(plan)
         self._fatal: str | None = None
         self._lends_threads = family_of(last_step(plan.problem.estimator)) is FOREST
 
@@ -70,7 +67,8 @@ class Loop:
 
     def ending(self, *, interrupted: bool) -> Ending:
         winner = None if self._fatal else self.search.winner()
-        refit = self._refits.get(self._refit_job(winner)) if winner else None
+        refit = self._refits.of_winner(self.search) if winner else None
+        best = winner and self._plan.candidates.forms(winner.candidate)
         return Ending(
             winner=winner,
             leader=self.search.leader(),
@@ -79,6 +77,8 @@ class Loop:
             interrupted=interrupted and not self._is_over(),
             out_of_time=self.search.cut_short,
             fatal=self._fatal,
+            seconds=self.elapsed,
+            at_edges=self._plan.candidates.space.edges(best) if best else (),
         )
 
     def _applies(self, fit: Fit) -> bool:
@@ -98,15 +98,8 @@ class Loop:
         return self.tally.add(result)
 
     def _is_over(self) -> bool:
-        if self._fatal:
-            return True
-        if not self.search.finished:
-            return False
-        winner = self.search.winner()
         # A winner's model is worth waiting for, even past the budget.
-        return not (winner and self._plan.spec.refit) or bool(
-            self._refits.get(self._refit_job(winner))
-        )
+        return bool(self._fatal) or (self.search.finished and not self._refits.is_owed(self.search))
 
     def _mind_budget(self, workers: Workers) -> None:
         search = self.search
@@ -137,46 +130,25 @@ class Loop:
             workers.cancel(self.search.abandon())
         idle, taken = workers.idle(), []
         for worker in idle:
-            if job := self._due_refit() or self.search.take(worker):
+            if job := self._refits.take(self.search) or self.search.take(worker):
                 taken.append((worker, job))
         # Idle cores go to the last fits and the refit.
         is_last = len(taken) < len(idle) or self.search.finished
         threads = max(1, workers.spare_threads() // len(taken)) if taken and is_last else 1
         for worker, job in taken:
-            workers.submit(worker, self._order(job, threads), self._timeout(job))
-
-    def _due_refit(self) -> Job | None:
-        """It starts beside the winner's last folds, unless it needs the rounds that they find."""
-        spec = self._plan.spec
-        winner = self.search.winner() if spec.early_stopping else self.search.sure_winner()
-        if not (winner and spec.refit) or (job := self._refit_job(winner)) in self._refits:
-            return None
-        self._refits[job] = None
-        return job
-
-    def _refit_job(self, winner: Entry) -> Job:
-        return self.search.ladder.jobs(*winner, [REFIT])[0]
-
-    def _order(self, job: Job, threads: int) -> Order:
-        if job.fold != REFIT:
-            return Order(job, threads if self._lends_threads else 1)
-        winner = self.search.winner()
-        rounds = (
-            [r.rounds for r in self.search.ladder.finished(*winner) if r.rounds] if winner else []
-        )
-        return Order(job, threads, round(fmean(rounds)) if rounds else None)
-
-    def _timeout(self, job: Job) -> float | None:
-        limit = self._plan.spec.fit_timeout
-        if limit is None or job.fold != REFIT:
-            return limit
-        return limit * _REFIT_PATIENCE * self._plan.problem.refit_scale(job.resource)
+            if job.fold == REFIT:
+                order = self._refits.order(self.search, job, threads)
+                workers.submit(worker, order, self._refits.timeout(job))
+            else:
+                order = Order(job, threads if self._lends_threads else 1)
+                workers.submit(worker, order, self._plan.spec.fit_timeout)
 
     def _take_in(self, report: Report) -> None:
         result, job = report.result, report.result.job
         forms = self._plan.problem.forms(job)
         if job.fold == REFIT:
-            self._refits[job], is_new_failure = report, result.error is not None
+            is_new_failure = result.error is not None
+            self._refits.record(report)
             self._budget.record_refit(result)
         else:
             self._folder.journal.append(Fit(result, forms, self.elapsed))
@@ -202,5 +174,5 @@ class Loop:
             n_workers=workers.n_workers,
             elapsed=self.elapsed,
             remaining=None if self._is_over() else max(0.0, seconds_left),
-            is_refitting=None in self._refits.values(),
+            is_refitting=self._refits.is_running,
         )

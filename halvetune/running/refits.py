@@ -1,0 +1,55 @@
+"""The winner's fit on all rows. A leader may be refitted and then lose, so there can be several."""
+
+from statistics import fmean
+
+from halvetune.engine.jobs import REFIT, Job
+from halvetune.engine.ladder import Entry
+from halvetune.engine.search import Search
+from halvetune.fitting.problem import Order, Report
+from halvetune.planning.plan import Plan
+
+# A refit may take this many times `fit_timeout`, on top of its share of further rows.
+_PATIENCE = 3
+
+
+class Refits:
+    def __init__(self, plan: Plan) -> None:
+        self._plan = plan
+        self._reports: dict[Job, Report | None] = {}  # None while it runs.
+
+    @property
+    def is_running(self) -> bool:
+        return None in self._reports.values()
+
+    def take(self, search: Search) -> Job | None:
+        """It starts beside the winner's last folds, unless it needs the rounds that they find."""
+        spec = self._plan.spec
+        winner = search.winner() if spec.early_stopping else search.sure_winner()
+        if not (winner and spec.refit) or (job := _job(search, winner)) in self._reports:
+            return None
+        self._reports[job] = None
+        return job
+
+    def order(self, search: Search, job: Job, threads: int) -> Order:
+        winner = search.winner()
+        folds = search.ladder.finished(*winner) if winner else []
+        rounds = [result.rounds for result in folds if result.rounds]
+        return Order(job, threads, round(fmean(rounds)) if rounds else None)
+
+    def timeout(self, job: Job) -> float | None:
+        limit = self._plan.spec.fit_timeout
+        return limit and limit * _PATIENCE * self._plan.problem.refit_scale(job.resource)
+
+    def record(self, report: Report) -> None:
+        self._reports[report.result.job] = report
+
+    def of_winner(self, search: Search) -> Report | None:
+        winner = search.winner()
+        return self._reports.get(_job(search, winner)) if winner else None
+
+    def is_owed(self, search: Search) -> bool:
+        return bool(self._plan.spec.refit and search.winner() and not self.of_winner(search))
+
+
+def _job(search: Search, winner: Entry) -> Job:
+    return search.ladder.jobs(*winner, [REFIT])[0]
