@@ -116,7 +116,11 @@ def journalled(folder):
 
 
 def contents(folder):
-    return {each.name: (each.read_bytes(), each.stat().st_mtime_ns) for each in folder.iterdir()}
+    # Older versions of filelock touch the lock file whenever they take it.
+    return {
+        each.name: (each.read_bytes(), each.suffix == ".lock" or each.stat().st_mtime_ns)
+        for each in folder.iterdir()
+    }
 
 
 def wait_until(condition):

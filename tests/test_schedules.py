@@ -57,11 +57,13 @@ def without_fits(search_class):
     """scikit-learn's own search, with its scores made up."""
 
     class Unfitted(search_class):
-        def _run_search(self, evaluate_candidates, *, callback_ctx):
+        def _run_search(self, evaluate_candidates, *, callback_ctx=None):
             def evaluate(params, cv, more_results, **_):
                 return more_results | {"params": [*params], "mean_test_score": [0.0] * len(params)}
 
-            super()._run_search(evaluate, callback_ctx=callback_ctx)
+            # Older versions of scikit-learn have no callbacks.
+            callbacks = {} if callback_ctx is None else {"callback_ctx": callback_ctx}
+            super()._run_search(evaluate, **callbacks)
             raise StopIteration
 
     return Unfitted
