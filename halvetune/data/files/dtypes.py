@@ -102,8 +102,11 @@ def _text(column: Column, *, rewrite_dates: bool = True) -> pd.Series:
         note_gap_like_labels(cells, name, reading)
     elif rewrite_dates:
         cells = iso_dates(column.holding(cells))
-    text: pd.Series = cells.to_pandas()
-    # Before pandas 3, text is held as objects, with None where `read_csv` has NaN.
+    return with_nan_gaps(cells.to_pandas())
+
+
+def with_nan_gaps(text: pd.Series) -> pd.Series:
+    """Before pandas 3, Arrow's text is held as objects, with None where `read_csv` has NaN."""
     return text.where(text.notna(), np.nan) if text.dtype == object else text
 
 

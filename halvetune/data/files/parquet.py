@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from halvetune.data.files.dtypes import typed_frame
+from halvetune.data.files.dtypes import typed_frame, with_nan_gaps
 from halvetune.data.files.grid import Grid
 from halvetune.data.files.names import column_names, frame_of
 from halvetune.data.files.reading import Reading, setting
@@ -55,7 +55,7 @@ def _checked(column: pd.Series, name: str, reading: Reading) -> pd.Series:
     if 2 * sum(map(is_number, sample)) > len(sample):
         fix = setting(dtype={name: "float"})
         reading.note(f"holds numbers stored as text, and stays text; for numbers set {fix}", name)
-    return column
+    return with_nan_gaps(column) if holds == "string" else column
 
 
 def _read_again(column: pd.Series, name: str, reading: Reading) -> pd.Series:
