@@ -8,10 +8,20 @@ from pathlib import Path
 
 import pandas as pd
 
-from benchmarks import cluster, fixed_candidates, fixed_time, machinery, presenting, tables
+from benchmarks import (
+    cluster,
+    fixed_candidates,
+    fixed_time,
+    machinery,
+    made_up,
+    presenting,
+    tables,
+    wide,
+)
+from benchmarks.shapes import all_shapes
 from benchmarks.tasks import CACHE, all_tasks
 
-SUITES = ("candidates", "time", "machinery", "estimate")
+SUITES = ("candidates", "time", "machinery", "estimate", "methods", "functions", "commands")
 MEASURES = (*machinery.MEASURES, *cluster.MEASURES)
 QUICK = {
     "tasks": ["diamonds_lightgbm", "lending_xgboost", "reviews_text"],
@@ -28,12 +38,17 @@ def parse_arguments():
     parser.add_argument("--tables", type=Path, help="a folder of further tables")
     parser.add_argument("--suites", nargs="*", choices=SUITES, default=SUITES)
     parser.add_argument("--tasks", nargs="+", choices=all_tasks(), default=list(all_tasks()))
+    parser.add_argument("--shapes", nargs="+", choices=all_shapes(), default=list(all_shapes()))
+    parser.add_argument("--methods", nargs="+", choices=wide.METHODS, default=wide.METHODS)
     tools = (*fixed_candidates.TOOLS, *fixed_time.PEERS, "race_unguided")
     parser.add_argument("--tools", nargs="+", choices=tools, default=tools)
     parser.add_argument("--seeds", nargs="+", type=int, default=range(5))
     parser.add_argument("--budgets", nargs="+", type=int, default=[5, 20, 80])
     measures = [each.__name__ for each in MEASURES]
     parser.add_argument("--measures", nargs="+", choices=measures, default=measures)
+    parser.add_argument(
+        "--profiles", action=argparse.BooleanOptionalAction, default=True, help="of long runs"
+    )
     parser.add_argument("--results", type=Path, default=CACHE / "results.jsonl")
     parser.add_argument("--append", action="store_true", help="add to the earlier results")
     if parser.parse_args().quick:
@@ -55,6 +70,15 @@ def measurements(options, tasks):
     for measure in MEASURES if "machinery" in options.suites else ():
         for figure, value in measure() if measure.__name__ in options.measures else ():
             yield {"suite": "machinery", "task": measure.__name__, "figure": figure, "value": value}
+    for shape in map(all_shapes().get, options.shapes):
+        suites = {
+            "methods": wide.methods(shape, options.methods, options.profiles),
+            "functions": wide.functions(shape),
+            "commands": () if shape.is_sparse else wide.commands(shape),
+        }
+        for suite in filter(suites.get, options.suites):
+            made_up.prepare(shape)
+            yield from ({"suite": suite, "task": shape.name} | row for row in suites[suite])
 
 
 def _candidates(options, task, seed):

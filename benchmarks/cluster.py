@@ -14,7 +14,7 @@ import numpy as np
 import psutil
 
 from benchmarks import processes
-from benchmarks.machinery import _idle_spec, _journal
+from benchmarks.machinery import _idle_spec
 from halvetune.engine.jobs import Result
 from halvetune.fitting.problem import Report
 from halvetune.planning.importing import importable
@@ -61,9 +61,9 @@ def _span(fits):
 
 def dask_against_local(n_candidates=80):
     spec = _idle_spec(space={"seconds": [0.2]}, method="full", n_candidates=n_candidates)
-    local, _, local_fits = processes.halvetune(spec, "--jobs", 2, read=_journal)
+    local, _, local_fits = processes.halvetune(spec, "--jobs", 2, read=processes.journal)
     with _cluster(2, 1) as address:
-        remote, _, fits = processes.halvetune(spec, "--cluster", address, read=_journal)
+        remote, _, fits = processes.halvetune(spec, "--cluster", address, read=processes.journal)
     yield f"{len(fits)} fits of 0.2 s, two local workers, seconds", local
     yield "two Dask workers, seconds", remote
     yield "Dask's time over the local time", remote / local
@@ -82,7 +82,7 @@ def many_slots(n_workers=2, n_threads=16, seconds=30):
             spec = _idle_spec(
                 space={"seconds": [0.25]}, method=method, factor=3, max_resources=9, **NAPS, **keys
             )
-            fits = processes.halvetune(spec, "--cluster", address, read=_journal)[2]
+            fits = processes.halvetune(spec, "--cluster", address, read=processes.journal)[2]
             share = fits.fit_seconds.sum() / _span(fits) / n_slots
             yield f"{method} on {n_slots} slots, share of linear speed-up", share
 

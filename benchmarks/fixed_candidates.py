@@ -15,8 +15,7 @@ def measure(task, seed, tool):
     drawn = np.random.default_rng(seed).permutation(len(task.pool))[:N_CANDIDATES]
     candidates = [task.pool[place] for place in drawn]
     scores, cpu_seconds = (each[drawn] for each in reference.pool_results(task))
-    grids = [{name: [form] for name, form in forms.items()} for forms in candidates]
-    seconds, best_params = _search(task, seed, tool, grids)
+    seconds, best_params = _search(task, seed, tool, task.grids(candidates))
     winner = [_comparable(forms) for forms in candidates].index(_comparable(best_params))
     return {
         "seconds": seconds,

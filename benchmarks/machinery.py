@@ -107,22 +107,17 @@ def _idle_spec(**keys):
     } | keys
 
 
-def _journal(folder):
-    lines = (folder / "journal.jsonl").read_text().splitlines()[1:]
-    return pd.DataFrame(json.loads(line)["record"] for line in lines)
-
-
 def busy_workers():
     schedule = {"method": "asha", "resource": "n_naps", "max_resources": 16}
     spec = _idle_spec(space={"seconds": {"loguniform": [0.004, 0.04]}}, n_candidates=40, **schedule)
-    fits = processes.halvetune(spec, read=_journal)[2]
+    fits = processes.halvetune(spec, read=processes.journal)[2]
     span = fits["at"].max() - (fits["at"] - fits.fit_seconds).min()
     yield "share of worker time in fits that vary tenfold", fits.fit_seconds.sum() / span / N_CORES
 
 
 def overhead():
     spec = _idle_spec(method="full", n_candidates=1000)
-    fits = processes.halvetune(spec, "--jobs", 1, read=_journal)[2]
+    fits = processes.halvetune(spec, "--jobs", 1, read=processes.journal)[2]
     yield "milliseconds a fit, on one worker", 1000 * np.ptp(fits["at"]) / len(fits)
 
 
@@ -157,7 +152,9 @@ def many_candidates():
         with processes.spec_file(_idle_spec(n_candidates=n_candidates, **schedule)) as path:
             first = _watched(path)
             path.with_name("run").joinpath("summary.json").unlink()  # As if killed at the end.
-            return len(_journal(path.with_name("run"))), np.array([first[:2], _watched(path)[:2]])
+            return len(processes.journal(path.with_name("run"))), np.array(
+                [first[:2], _watched(path)[:2]]
+            )
 
     _, base = cost(27)
     for n_candidates in (2_000, 20_000):

@@ -22,6 +22,7 @@ def present(results, plot_path):
         "time": _time,
         "machinery": _machinery,
         "estimate": _estimate,
+        **dict.fromkeys(("methods", "functions", "commands"), _wide),
     }
     for suite, view in views.items():
         for table in view(suites[suite]) if suite in suites else ():
@@ -89,6 +90,22 @@ def _machinery(rows):
 def _estimate(rows):
     table = rows.groupby("task")[["estimated_seconds", "seconds", "asking_seconds"]].last()
     yield table.assign(ratio=table.estimated_seconds / table.seconds)
+
+
+def _wide(rows):
+    def by_tool(figure):
+        return rows.pivot_table(figure, "task", "tool", aggfunc="median", sort=False)
+
+    seconds = by_tool("seconds")
+    yield seconds.add_suffix(" s")
+    yield by_tool("peer_seconds").add_suffix(" peer s")
+    speed_ups = (by_tool("peer_seconds") / seconds).dropna(axis=1, how="all")
+    yield pd.concat([speed_ups, speed_ups.agg(gmean).to_frame("all").T]).add_suffix(" speed-up")
+    if rows.suite.iloc[0] == "methods":
+        yield by_tool("limit_seconds").add_suffix(" limit s")
+        yield (by_tool("test_score") - by_tool("peer_test_score")).add_suffix(" test less peer's")
+        long = rows.dropna(subset="shares").set_index(["task", "tool"]).shares
+        yield pd.DataFrame(long.tolist(), long.index.map(" ".join))
 
 
 def _plot(rows):

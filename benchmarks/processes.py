@@ -9,6 +9,7 @@ import time
 from contextlib import contextmanager
 from pathlib import Path
 
+import pandas as pd
 import yaml
 
 HALVETUNE = str(Path(sys.executable).with_name("halvetune"))
@@ -46,3 +47,8 @@ def halvetune(spec, *options, read=lambda folder: None):
         command = (HALVETUNE, "run", path, "--out", out, "--json", *options)
         seconds, output = timed(*command, allowed=(0, 3))
         return seconds, json.loads(output), read(out)
+
+
+def journal(folder):
+    lines = (folder / "journal.jsonl").read_text().splitlines()[1:]
+    return pd.DataFrame(json.loads(line)["record"] for line in lines)

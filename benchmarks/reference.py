@@ -9,6 +9,7 @@ from sklearn.metrics import get_scorer
 from sklearn.model_selection import cross_validate
 from threadpoolctl import threadpool_limits
 
+from benchmarks.shapes import task_named
 from benchmarks.tasks import CACHE, N_CORES, all_tasks
 
 memory = Memory(CACHE / "scores", verbose=0)
@@ -28,7 +29,7 @@ def cross_validated(name, forms):
 
 @memory.cache
 def score_on_test_rows(name, forms):
-    task = all_tasks()[name]
+    task = task_named(name)
     with warnings.catch_warnings(action="ignore"):
         model = task.model(forms).fit(*task.load()[:2])
     return get_scorer(task.scoring)(model, *task.load("test")[:2])

@@ -14,7 +14,6 @@ from sklearn.pipeline import Pipeline
 CACHE = Path(__file__).parent / ".cache"
 N_CORES = 2
 N_FOLDS = 5
-POOL_SIZE = 120
 
 
 @dataclass
@@ -35,6 +34,8 @@ class Task:
     groups: str | None = None
     time: str | None = None
     cv: int | None = None
+
+    pool_size = 120
 
     def path(self, part):
         return CACHE / self.name / f"{part}.parquet"
@@ -105,8 +106,13 @@ class Task:
         }
         return [
             {name: value.item() if hasattr(value, "item") else value for name, value in p.items()}
-            for p in model_selection.ParameterSampler(space, POOL_SIZE, random_state=0)
+            for p in model_selection.ParameterSampler(space, self.pool_size, random_state=0)
         ]
+
+    @staticmethod
+    def grids(candidates):
+        """A grid of one point for each, so that every tool tries exactly these."""
+        return [{name: [form] for name, form in forms.items()} for forms in candidates]
 
 
 def build(form):
@@ -116,9 +122,13 @@ def build(form):
             return Pipeline([(name, build(step)) for name, step in named.items()])
         case {"class": path}:
             module, _, name = path.rpartition(".")
-            return getattr(importlib.import_module(module), name)(**form.get("params", {}))
+            return getattr(importlib.import_module(module), name)(**build(form.get("params", {})))
         case {"tuple": values}:
             return tuple(values)
+        case [str(name), {"class": _} as step, columns]:
+            return name, build(step), build(columns)
+        case list():
+            return [build(item) for item in form]
         case dict():
             return {name: build(value) for name, value in form.items()}
     return form

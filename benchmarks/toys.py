@@ -3,6 +3,7 @@
 import time
 
 import numpy as np
+from scipy import sparse
 from sklearn.base import BaseEstimator, RegressorMixin
 
 
@@ -26,3 +27,9 @@ class Idler(RegressorMixin, BaseEstimator):
 def table(n_rows=100, n_columns=5):
     X = np.random.default_rng(0).random((n_rows, n_columns))
     return X, X[:, 0].copy()
+
+
+def saved_counts(path):
+    with np.load(path) as saved:
+        parts = saved["data"], saved["indices"], saved["indptr"]
+        return sparse.csr_matrix(parts, shape=saved["shape"]), saved["y"]

@@ -12,7 +12,7 @@ from halvetune.errors import Mistakes
 from halvetune.planning.importing import importable
 from halvetune.planning.objects import build
 from halvetune.planning.samplers import draw
-from halvetune.planning.space import Space
+from halvetune.planning.spec_space import spec_space
 from halvetune.spec import load_spec, parse_value
 
 SVC = "sklearn.svm.SVC"
@@ -26,7 +26,7 @@ GRIDS = "[{kernel: [rbf, poly], C: [1, 10, 100]}, {}, {gamma: [0.1, scale], degr
 def space_of(text, estimator=SVC, **keys):
     forms = {"estimator": parse_value(estimator), "param_distributions": parse_value(text)}
     spec = load_spec({"data": {"path": "a.csv"}, **forms, **keys}).spec
-    return Space.from_spec(spec, build(spec.estimator, ("estimator",), "estimator"))
+    return spec_space(spec, build(spec.estimator, ("estimator",), "estimator"))
 
 
 def all_forms(candidates):

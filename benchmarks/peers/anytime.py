@@ -4,16 +4,13 @@ Prints each trial that was scored in full, with the seconds since STARTED, by `t
 """
 
 import json
-import multiprocessing
 import sys
-import tempfile
 import time
 import warnings
 
 import numpy as np
 from sklearn.metrics import get_scorer
 from sklearn.model_selection import cross_val_score
-from threadpoolctl import threadpool_limits
 
 from benchmarks.tasks import N_CORES, all_tasks
 
@@ -46,7 +43,8 @@ class Tuning:
 def optuna_tpe(tuning):
     """A process on each core, sharing one study, as Optuna's guide to parallel runs advises."""
     import optuna
-    from optuna.storages.journal import JournalFileBackend, JournalStorage
+
+    from benchmarks.peers.studies import in_processes
 
     def suggest(trial, name, values):
         match values:
@@ -69,29 +67,14 @@ def optuna_tpe(tuning):
         tuning.say(picks, np.mean(scores))
         return np.mean(scores)
 
-    def study(path, worker):
-        return optuna.create_study(
-            study_name="study",
-            storage=JournalStorage(JournalFileBackend(path)),
-            sampler=optuna.samplers.TPESampler(seed=N_CORES * tuning.seed + worker),
-            pruner=optuna.pruners.SuccessiveHalvingPruner(min_resource=1),
-            direction="maximize",
-            load_if_exists=True,
-        )
+    def work(study):
+        study.optimize(objective, timeout=max(0.01, tuning.seconds_left))
 
-    def work(path, worker):
-        with threadpool_limits(1):
-            study(path, worker).optimize(objective, timeout=max(0.01, tuning.seconds_left))
+    def sampler(worker):
+        return optuna.samplers.TPESampler(seed=N_CORES * tuning.seed + worker)
 
-    optuna.logging.set_verbosity(optuna.logging.ERROR)
     tuning.task.model()  # Imports its library once, before the fork.
-    with tempfile.TemporaryDirectory() as folder:
-        study(path := f"{folder}/study.log", 0)
-        context = multiprocessing.get_context("fork")
-        workers = [context.Process(target=work, args=(path, n)) for n in range(N_CORES)]
-        for step in ("start", "join"):
-            for worker in workers:
-                getattr(worker, step)()
+    in_processes(N_CORES, work, sampler=sampler)
 
 
 def flaml_tuner(tuning, evaluate):

@@ -4,17 +4,15 @@ The `partial_fit` loop that Optuna documents for its pruners, on given candidate
 """
 
 import json
-import multiprocessing
 import sys
-import tempfile
 
 import numpy as np
 import optuna
-from optuna.storages.journal import JournalFileBackend, JournalStorage
 from sklearn.linear_model import SGDClassifier
 from sklearn.model_selection import ShuffleSplit
 from sklearn.preprocessing import StandardScaler
 
+from benchmarks.peers.studies import best_trial
 from benchmarks.tasks import all_tasks
 
 
@@ -34,34 +32,9 @@ def main(name, n_epochs, n_processes, alphas):
                 raise optuna.TrialPruned
         return score
 
-    def open_study(path):
-        return optuna.create_study(
-            study_name="study",
-            storage=JournalStorage(JournalFileBackend(path)) if n_processes > 1 else None,
-            pruner=optuna.pruners.SuccessiveHalvingPruner(min_resource=1),
-            direction="maximize",
-            load_if_exists=True,
-        )
-
-    with tempfile.TemporaryDirectory() as folder:
-        study = open_study(path := f"{folder}/study.log")
-        for alpha in alphas:
-            study.enqueue_trial({"alpha": alpha})
-        n_trials = len(alphas) // n_processes
-        others = [
-            multiprocessing.get_context("fork").Process(
-                target=lambda: open_study(path).optimize(objective, n_trials)
-            )
-            for _ in range(n_processes - 1)
-        ]
-        for other in others:
-            other.start()
-        study.optimize(objective, n_trials)
-        for other in others:
-            other.join()
-        print(json.dumps({"best_params": study.best_params, "best_score": study.best_value}))
+    best = best_trial(objective, [{"alpha": alpha} for alpha in alphas], n_processes)
+    print(json.dumps({"best_params": best.params, "best_score": best.value}))
 
 
 if __name__ == "__main__":
-    optuna.logging.set_verbosity(optuna.logging.ERROR)
     main(sys.argv[1], *map(json.loads, sys.argv[2:]))

@@ -18,7 +18,7 @@ from halvetune.fitting.pipelines import addressed_to, is_plain_pipeline, last_st
 from halvetune.fitting.predictions import Predictor
 from halvetune.fitting.problem import ROWS, Order, Problem, Report
 from halvetune.fitting.stages import Stage, Stages, copied
-from halvetune.fitting.threads import limit_thread_pools, set_threads, threads
+from halvetune.fitting.threads import set_threads, thread_pools, threads
 from halvetune.fitting.training import Trainer
 
 _LONGEST_MESSAGE = 400
@@ -53,14 +53,12 @@ class Evaluator:
         # Only forests round the same on any number of threads; scores must not depend on --jobs.
         if family_of(last_step(estimator)) is not FOREST:
             order = replace(order, threads=1)
-        limit_thread_pools(1)
         set_threads(estimator, 1)  # For good: a cached model or step is used again.
         result, model, stage = self._fitted(order, estimator, start)
         return Report(self._scored(result, estimator, model, stage))
 
     def _refit(self, order: Order, estimator: Any, start: float) -> Report:
-        limit_thread_pools(order.threads)
-        with threads(estimator, 1):
+        with thread_pools(order.threads), threads(estimator, 1):
             result, model, stage = self._fitted(order, estimator, start)
             whole = self._assembled(estimator, stage, model)
             if test := self._problem.test:

@@ -1,9 +1,7 @@
 """Holds a fit to the threads that it was given."""
 
-import sys
 from collections.abc import Iterator
-from contextlib import contextmanager
-from functools import lru_cache
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from typing import Any
 
 from threadpoolctl import threadpool_limits
@@ -15,14 +13,9 @@ _THREAD_PARAMS = ("n_jobs", "num_threads", "num_thread", "nthread", "nthreads", 
 _GREEDY_LIBRARIES = ("lightgbm", "xgboost")
 
 
-def limit_thread_pools(n_threads: int) -> None:
-    # Finding the pools is slow, and only an import can bring a new one.
-    _limit_pools(n_threads, len(sys.modules))
-
-
-@lru_cache(maxsize=1)
-def _limit_pools(n_threads: int, n_modules: int) -> None:
-    threadpool_limits(n_threads)
+def thread_pools(n_threads: int) -> AbstractContextManager[object]:
+    """Workers start with BLAS and OpenMP on one thread, and finding their pools is slow."""
+    return threadpool_limits(n_threads) if n_threads > 1 else nullcontext()
 
 
 def set_threads(estimator: Any, n_threads: int) -> list[tuple[Any, str, Any]]:

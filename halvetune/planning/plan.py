@@ -30,6 +30,7 @@ from halvetune.planning.placement import growth_of, placement_for
 from halvetune.planning.samplers import draw
 from halvetune.planning.scorers import build_scorers, check_classes, suit_scorers
 from halvetune.planning.space import Space
+from halvetune.planning.spec_space import spec_space
 from halvetune.spec import LoadedSpec, Spec
 
 _N_EXAMPLES = 16
@@ -73,7 +74,7 @@ def _plan(loaded: LoadedSpec, spec: Spec, earlier_winner: dict[str, Any] | None)
     with found.check():
         estimator = build(spec.estimator, ("estimator",), "estimator")
         seed_unseeded(estimator, spec.random_state)
-        space = Space.from_spec(spec, estimator)
+        space = spec_space(spec, estimator)
         examples = _examples(space)
         check_abilities(spec, examples, space.names)
     with found.check():

@@ -1,13 +1,10 @@
-"""The search space of a spec, checked against its estimator."""
+"""A search space. Workers load it, so it knows nothing of the spec and its slow imports."""
 
 from dataclasses import dataclass
-from typing import Any, Self
+from typing import Any
 
-from halvetune.errors import KeyPath, MistakeCollector
-from halvetune.planning.objects import Builder
+from halvetune.errors import KeyPath
 from halvetune.planning.subspace import Subspace, SubspaceReader
-from halvetune.spec import Spec
-from halvetune.spec.rules import subspaces_of
 
 
 @dataclass(frozen=True)
@@ -17,21 +14,6 @@ class Space:
     estimator: Any
     resource: str | None
     seed: int
-
-    @classmethod
-    def from_spec(cls, spec: Spec, estimator: Any) -> Self:
-        """Raises `Mistakes` for every name or value that the estimator would refuse or ignore."""
-        name = "param_distributions" if spec.param_grid is None else "param_grid"
-        resource = None if spec.resource in ("n_samples", "epochs") else spec.resource
-        space = cls([], (name,), estimator, resource, spec.random_state)
-        found = MistakeCollector()
-        with found.check():
-            Builder(checks_values=True).build(spec.estimator, ("estimator",), "estimator")
-        for key, forms in subspaces_of(getattr(spec, name), space.key):
-            with found.check():
-                space.subspaces.append(space.read(forms, key))
-        found.raise_if_any()
-        return space
 
     def read(self, forms: dict[str, Any], key: KeyPath) -> Subspace:
         return SubspaceReader(self.estimator, self.resource, self.seed).read(forms, key)

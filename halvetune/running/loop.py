@@ -52,12 +52,12 @@ class Loop:
             watcher.update(self._progress(workers))
 
         chores = (
+            Throttled(self._folder.journal.sync, _POLL_SECONDS, time.monotonic),
             Throttled(lambda: self._mind_budget(workers), _POLL_SECONDS),
             Throttled(watch, _SECONDS_BETWEEN_UPDATES),
         )
         while not signals and (not self._is_over() or self._reopen(workers)):
             self._dispatch(workers)
-            self._folder.journal.sync()
             for chore in chores:
                 chore()
             for report in workers.collect(_POLL_SECONDS):

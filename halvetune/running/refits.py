@@ -10,6 +10,7 @@ from halvetune.planning.plan import Plan
 
 # A refit may take this many times `fit_timeout`, on top of its share of further rows.
 _PATIENCE = 3
+_SECONDS_WORTH_THREADS = 0.1
 
 
 class Refits:
@@ -31,9 +32,11 @@ class Refits:
         return job
 
     def order(self, search: Search, job: Job, threads: int) -> Order:
-        winner = search.winner()
+        winner = search.sure_winner()
         folds = search.ladder.finished(*winner) if winner else []
         rounds = [result.rounds for result in folds if result.rounds]
+        if folds and max(result.fit_seconds for result in folds) < _SECONDS_WORTH_THREADS:
+            threads = 1
         return Order(job, threads, round(fmean(rounds)) if rounds else None)
 
     def timeout(self, job: Job) -> float | None:

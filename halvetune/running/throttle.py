@@ -1,4 +1,4 @@
-"""Keeps a chore that grows with the search to a small, fixed share of the parent's time."""
+"""Keeps a chore that grows with the search, or waits for a disk, to a small, fixed share of the parent's time."""
 
 import time
 from collections.abc import Callable
@@ -7,7 +7,13 @@ _MOST_SHARE = 0.02
 
 
 class Throttled:
-    def __init__(self, chore: Callable[[], None], least_interval: float) -> None:
+    def __init__(
+        self,
+        chore: Callable[[], None],
+        least_interval: float,
+        clock: Callable[[], float] = time.process_time,  # By which the chore is charged.
+    ) -> None:
+        self._clock = clock
         self._chore = chore
         self._least_interval = least_interval
         self._due = 0.0
@@ -15,7 +21,7 @@ class Throttled:
     def __call__(self) -> None:
         if time.monotonic() < self._due:
             return
-        start = time.process_time()
+        start = self._clock()
         self._chore()
-        cost = time.process_time() - start
+        cost = self._clock() - start
         self._due = time.monotonic() + max(self._least_interval, cost / _MOST_SHARE)

@@ -18,8 +18,10 @@ from halvetune.workers.lifeline import signals_held
 from halvetune.workers.scratch import reporting_scratch_errors, scratch_folder
 
 PRELOAD_VARIABLE = "HALVETUNE_PRELOAD"
-# For libraries that load after a worker has limited the thread pools that it can see.
-ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
+ONE_THREAD = {
+    **{f"{pool}_NUM_THREADS": "1" for pool in ("OMP", "OPENBLAS", "MKL", "BLIS")},
+    "VECLIB_MAXIMUM_THREADS": "1",
+}
 _START_METHOD_VARIABLE = "HALVETUNE_START_METHOD"
 # Other libraries may start threads as they load, which a fork does not survive.
 _SAFE_TO_FORK = ("sklearn.", "lightgbm.", "xgboost.", "imblearn.")
