@@ -116,7 +116,7 @@ def test_a_thinned_ensemble_takes_fewer_and_longer_steps(model, share, expected)
     [
         {"method": "race"},
         {"method": "race", "n_candidates": 5000},
-        {"method": "asha"},
+        {"method": "asha", "min_resources": 1000},
         {"method": "halving", "n_candidates": 3000, "min_resources": 1000, "sampler": "sobol"},
         {"method": "full", "n_candidates": 3000, "sampler": "sobol"},
     ],

@@ -16,8 +16,9 @@ _TINY_SHARE, _FEWEST_ROWS_IN_A_TINY_SHARE = 30, 2000
 _ROWS_TO_CUT = 500
 _RARE_ROWS_TO_CUT = 150
 _FEWEST_FINALISTS = 3
+_FINALISTS_BY_ROOT = 0.75
 # Below 1, the first cut is the deepest: small subsets tell poor from good, not good from best.
-_EARLY_CUTS = 0.75
+_EARLY_CUTS = 0.6
 _HANDFUL = 4
 
 
@@ -47,7 +48,7 @@ def race_rungs(
     n_folds, n_to_cut = evidence.n_folds, evidence.n_folds_to_cut
     if n_candidates <= _HANDFUL:
         return (Rung(n_candidates, largest, n_folds),)
-    n_finalists = max(_FEWEST_FINALISTS, round(math.cbrt(n_candidates)))
+    n_finalists = max(_FEWEST_FINALISTS, round(_FINALISTS_BY_ROOT * math.cbrt(n_candidates)))
     n_cuts = math.ceil(math.log(n_candidates / n_finalists, factor))
     falling = takewhile(lambda r: r >= smallest, (largest // factor**k for k in count(1)))
     resources = sorted({r for r, _ in zip(falling, range(n_cuts), strict=False)})

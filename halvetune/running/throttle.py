@@ -1,4 +1,4 @@
-"""Keeps a chore that grows with the search, or waits for a disk, to a small, fixed share of the parent's time."""
+"""Keeps a chore that grows with the search, or waits for a disk, to a small share of the parent's time."""
 
 import time
 from collections.abc import Callable

@@ -23,6 +23,7 @@ from halvetune.spec.limits import MAX_CANDIDATES
 MAX_RUNGS = 200
 # A search that ends with its budget draws more candidates than it could ever try.
 _CANDIDATES_PER_SECOND = 200
+_FEWEST_SOBOL_POINTS = 2**14  # They cost next to nothing.
 
 
 @dataclass(frozen=True)
@@ -64,7 +65,8 @@ class Method(ABC):
         if not self.is_open_ended:
             return self.default_n_candidates
         n = math.ceil(_CANDIDATES_PER_SECOND * (self.spec.time_budget or 0))
-        return min(MAX_CANDIDATES, max(n, self.default_n_candidates))
+        fewest = _FEWEST_SOBOL_POINTS if self.sampler == "sobol" else self.default_n_candidates
+        return min(MAX_CANDIDATES, max(n, fewest))
 
     def schedule(self, n_candidates: int) -> Schedule:
         if self.is_open_ended:  # The rungs are those that the same search has without a budget.

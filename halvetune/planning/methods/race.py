@@ -12,7 +12,6 @@ from halvetune.planning.guide import Guide
 from halvetune.planning.methods.base import Method
 
 _SPAN = 10  # By default, the last rung has at most this many times the first one's parameter.
-_FEWEST_FOR_THE_GUIDE = 2**14
 
 
 class RaceMethod(Method):
@@ -49,14 +48,7 @@ class RaceMethod(Method):
         return race_policy(ladder, field)
 
     def guide(self, candidates: Candidates) -> Guide | None:
-        return Guide(candidates) if self._is_guided else None
-
-    def n_to_draw(self) -> int:
-        return max(super().n_to_draw(), _FEWEST_FOR_THE_GUIDE * self._is_guided)
-
-    @property
-    def _is_guided(self) -> bool:
-        return self.is_open_ended and self.spec.sampler is None
+        return Guide(candidates) if self.is_open_ended and self.spec.sampler is None else None
 
 
 METHOD = RaceMethod
