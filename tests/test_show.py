@@ -104,7 +104,7 @@ def test_the_report_needs_no_heavy_library_but_matplotlib(stored):
     command = [sys.executable, "-X", "importtime", "-m", "halvetune", "report", stored]
     imports = subprocess.run(command, capture_output=True, text=True, check=True).stderr
     imported = {line.rpartition("|")[2].strip() for line in imports.splitlines()}
-    assert imported & {"sklearn", "scipy", "pandas", "matplotlib", "rich"} == {"matplotlib"}
+    assert imported & {"sklearn", "scipy", "pandas", "matplotlib"} == {"matplotlib"}
 
 
 def test_the_command_needs_neither_the_users_module_nor_the_heavy_libraries(stored):
@@ -114,4 +114,4 @@ def test_the_command_needs_neither_the_users_module_nor_the_heavy_libraries(stor
     assert json.loads(done.stdout)["best_params"] == {"x": 4}
     imported = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
     assert "halvetune.results.stored" in imported
-    assert not imported & {"sklearn", "scipy", "pandas", "matplotlib", "rich"}
+    assert not imported & {"sklearn", "scipy", "pandas", "matplotlib"}

@@ -52,7 +52,7 @@ class Loop:
             watcher.update(self._progress(workers))
 
         chores = (
-            Throttled(self._folder.journal.sync, _POLL_SECONDS, time.monotonic),
+            Throttled(self._folder.journal.sync, _POLL_SECONDS),
             Throttled(lambda: self._mind_budget(workers), _POLL_SECONDS),
             Throttled(watch, _SECONDS_BETWEEN_UPDATES),
         )
