@@ -200,3 +200,10 @@ def test_a_fit_predicts_once_for_all_scorers_and_checks(tune, scoring):
         plain = tune(DIABETES | spec | {"method": "halving", "scoring": "neg_max_error"})
         errors = run.table.mean_test_neg_max_error[:3]
         assert list(errors) == list(plain.table.mean_test_score[:3])
+
+
+def test_a_scorer_that_cannot_ask_a_model_names_it(tune):
+    spec = {"data": {"loader": "sklearn.datasets.load_iris"}, "scoring": "neg_log_loss"}
+    spec |= {"estimator": "sklearn.linear_model.SGDClassifier", "method": "full"}
+    run = tune(spec | {"param_grid": {"loss": ["hinge", "log_loss"]}})
+    assert "SGDClassifier has none of" in run["failures"][0]["message"]

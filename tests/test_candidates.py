@@ -260,3 +260,9 @@ def test_with_extra():
     assert more.coordinates()[5] == pytest.approx(drawn.coordinates()[2])
     with pytest.raises(Mistakes, match="got -1"):
         drawn.with_extra({"C": -1})
+
+
+def test_repeats_are_made_up_for_in_a_space_too_large_to_list(monkeypatch):
+    monkeypatch.setattr("halvetune.planning.samplers.MAX_CANDIDATES", 100)
+    space = space_of("{degree: {randint: [1, 13]}, max_iter: {randint: [1, 13]}}")
+    assert len(draw(space, "sobol", 100, 0, distinct=True)) == 100

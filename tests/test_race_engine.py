@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from simulation import scored, simulate
 
 from halvetune.engine.anytime_race import race_policy
-from halvetune.engine.jobs import Job, Result
+from halvetune.engine.jobs import Result
 from halvetune.engine.policy import Field
 from halvetune.engine.race_rungs import Evidence, race_rungs
 from halvetune.engine.schedule import Schedule
@@ -94,20 +94,6 @@ def test_workers_and_their_timing_change_nothing(shuffled, seed):
     assert together.ladder.entries == alone.ladder.entries
     assert together.winner() == alone.winner()
     assert len({result.job for result in results}) == len(results)
-
-
-def test_a_cut_on_several_folds_spends_the_others_on_those_near_it():
-    def score(job):  # The first fold puts the best in tenth place.
-        return (80.5 if job.fold == 0 else 500) if job.candidate == 3 else job.candidate
-
-    schedule = Schedule("race", rungs_for(rare_share=0.02), THREE, shuffled_folds=True)
-    search = Search(schedule, race_policy, Field(range(90), protected=0))
-    finish(search, score)
-    n_near = 2 * schedule.rungs[1].n_candidates
-    on_both = {each for each, folds in search.ladder.entries[0].items() if len(folds) == 2}
-    assert on_both == {0, *sorted(range(90), key=lambda c: score(Job(c, 0, 0)))[-n_near:]}
-    assert search.ladder.ranked(0)[0] == 3
-    assert 3 in search.ladder.entries[1]
 
 
 def test_a_clear_winner_alone_gets_the_last_folds():

@@ -39,11 +39,9 @@ class Halving(Policy):
         return self.rungs[rung + 1].n_candidates
 
     def survivors(self, ranked: list[int], rung: int) -> list[int]:
-        return self.best(ranked, self.places(rung), rung)
-
-    def best(self, ranked: list[int], places: int, rung: int) -> list[int]:
         if len({self.ladder.score(candidate, rung) for candidate in ranked}) <= 1:
             return ranked  # A rung on which all tie has learnt nothing.
+        places = self.places(rung)
         return [c for place, c in enumerate(ranked) if place < places or c == self.field.protected]
 
     def _admit(

@@ -1,6 +1,6 @@
 """Halving that grows rows first, and spends folds only where they can change the winner."""
 
-from collections.abc import Generator, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from itertools import chain
 from random import Random
 from statistics import fmean
@@ -15,7 +15,6 @@ from halvetune.engine.policy import Field, Task
 from halvetune.engine.schedule import Schedule
 
 _N_PROBED = 8
-_NEAR_THE_CUT = 2  # Times the places.
 _MOST_FOR_NOISE = 20
 _OVERFIT_THAT_ROWS_CURE = 0.1
 # In units of the first rung's distance from its median to its best.
@@ -56,24 +55,9 @@ class Race(Halving):
         return self.trust.order if is_top else self.trust.order[: self.trust.n_folds]
 
     def judge(self, entrants: list[int], rung: int) -> Task:
-        if rung < self.ladder.top:
-            entrants = yield from self._near_the_cut(entrants, rung)
         if rung < self.ladder.top or not self.grows_folds:
             yield from super().judge(entrants, rung)
-        else:
-            yield from self._judge_finalists(entrants, rung)
-
-    def _near_the_cut(
-        self, entrants: list[int], rung: int
-    ) -> Generator[list[Job], None, list[int]]:
-        """Where a cut needs several folds, the first already shows who is far from a place."""
-        folds, n_near = self.folds(rung), _NEAR_THE_CUT * self.places(rung)
-        if len(folds) == 1 or len(entrants) <= n_near or not self.trust.folds_agree:
-            return entrants
-        yield self.ladder.enter(entrants, rung, folds[:1])
-        return self.best(self._in_turns(self.ladder.ranked(rung, entrants), rung), n_near, rung)
-
-    def _judge_finalists(self, entrants: list[int], rung: int) -> Task:
+            return
         self._finalists, order = entrants, self.trust.order
         for folds in self.checkpoints():
             if len(self._finalists) > 1:
@@ -93,15 +77,12 @@ class Race(Halving):
         return [order[:n] for n in range(n_seen + 1, len(order))] if self.trust.folds_agree else []
 
     def survivors(self, ranked: list[int], rung: int) -> list[int]:
-        survivors = super().survivors(self._in_turns(ranked, rung), rung)
+        hopeful = sorted(ranked, key=lambda candidate: -self.promise(candidate, rung))
+        in_turns = dict.fromkeys(chain.from_iterable(zip(ranked, hopeful, strict=True)))
+        survivors = super().survivors(list(in_turns), rung)
         if rung == self.ladder.top - 1 and self.grows_folds:
             return self.contenders(survivors, self.folds(rung))
         return survivors
-
-    def _in_turns(self, ranked: list[int], rung: int) -> list[int]:
-        folds = self.ladder.entries[rung]
-        hopeful = sorted(ranked, key=lambda each: (-len(folds[each]), -self.promise(each, rung)))
-        return list(dict.fromkeys(chain.from_iterable(zip(ranked, hopeful, strict=True))))
 
     def promise(self, candidate: int, rung: int) -> float:
         """Who overfits a subset gains most from more rows. Places go by this and score in turn."""
@@ -142,7 +123,7 @@ class Race(Halving):
         return fold_noise(scores) if len(scores) > 1 else None
 
     def spread(self) -> float:
-        scores = self.scores(list(self.ladder.entries[0]), 0, self.trust.order[:1])
+        scores = np.array([self.ladder.score(candidate, 0) for candidate in self.ladder.entries[0]])
         scores = scores[np.isfinite(scores)]
         return float(scores.max() - np.median(scores)) if len(scores) else 0.0
 

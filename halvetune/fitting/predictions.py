@@ -26,6 +26,11 @@ class Predictor:
         found = getattr(self.model, name)
         return self._remembering(name, found) if name in _FINEST_FIRST else found
 
+    @property  # type: ignore[misc]
+    def __class__(self) -> type:
+        """Scorers name it in their errors."""
+        return type(self.model)
+
     def is_constant(self) -> bool:
         """By its finest output: a model can favour one class everywhere and still rank rows."""
         method = next((name for name in _FINEST_FIRST if hasattr(self.model, name)), None)

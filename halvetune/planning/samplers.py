@@ -1,5 +1,6 @@
 """Ways to choose candidates from a space."""
 
+import math
 from typing import Any
 
 import numpy as np
@@ -24,8 +25,8 @@ def draw(space: Space, sampler: str, n: int, seed: int, distinct: bool = False) 
     if not distinct:
         return candidates
     candidates = candidates.without_twins()
-    if len(candidates) < min(n, space.size or n):
-        return sample(space, _SPARE_DRAWS * n, seed).without_twins(at_most=n)
+    if sample is sobol and len(candidates) < n < (space.size or math.inf):  # More are cheap.
+        return _sobol_points(space, _SPARE_DRAWS * n, seed).without_twins(at_most=n)
     return candidates
 
 

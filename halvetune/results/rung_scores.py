@@ -67,14 +67,11 @@ def candidate_params(run: StoredRun) -> dict[int, dict[str, Any]]:
 def _shapes(run: StoredRun, scored: dict[int, Scored]) -> list[tuple[int, int]]:
     """Each rung's resource and number of folds."""
     shapes = {(rung["n_resources"], rung["n_folds"]) for rung in run.plan["rungs"]}
-    failed = {fit.result.job[:2] for fit in run.fits if fit.result.error}
-    # `race` cuts some on a rung's first fold, and a rung that was left half-way lacks its last.
-    is_sifted = run.plan["method"] == "race" and run.summary["status"] == "complete"
     for resource, candidates in scored.items():
-        counts = [len(fits) for each, fits in candidates.items() if (each, resource) not in failed]
-        n_shown = (min(counts) if is_sifted else median_high(counts)) if counts else 0
-        if n_shown and all(n_shown < n_folds for planned, n_folds in shapes if planned == resource):
-            shapes.add((resource, n_shown))
+        # Fits go fold by fold, so a rung that was left half-way is shown on the folds it has.
+        n_usual = median_high(map(len, candidates.values()))
+        if all(n_usual < n_folds for planned, n_folds in shapes if planned == resource):
+            shapes.add((resource, n_usual))
     if run.summary["status"] == "budget" and run.summary["best_score"] is not None:
         # When time is up, the leader gets its remaining folds wherever it stands.
         shapes.add((run.summary["best_n_resources"], run.summary["best_n_folds"]))
