@@ -1,5 +1,6 @@
 """The errors that a user can act on. Any other exception is a bug and keeps its traceback."""
 
+import json
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -106,3 +107,8 @@ def listed(values: Iterable[object]) -> str:
     shown = [quoted(str(value)) if isinstance(value, str) else str(value) for value in values]
     more = len(shown) - _MOST_LISTED
     return ", ".join(shown[:_MOST_LISTED]) + (f" and {more} more" if more > 0 else "")
+
+
+def as_yaml(value: object) -> str:
+    """JSON values are valid YAML."""
+    return json.dumps(value, ensure_ascii=False, default=str)

@@ -1,12 +1,11 @@
 """Errors give their fix as a line of a spec; `init` and `predict` take it as an option."""
 
-import json
 import re
 import shlex
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from halvetune.errors import HalvetuneError, Mistakes
+from halvetune.errors import HalvetuneError, Mistakes, as_yaml
 from halvetune.spec import parse_value
 
 _SPEC_LINE = re.compile(r"`(data\.\w+): ([^`]+)`")
@@ -28,5 +27,5 @@ def _as_options(line: re.Match[str]) -> str:
     except HalvetuneError:  # A sketch such as [...], or a name with a backquote in it.
         return line[0]
     parts = {f"{key}.{k}": v for k, v in value.items()} if isinstance(value, dict) else {key: value}
-    settings = (f"{name}={json.dumps(each, ensure_ascii=False)}" for name, each in parts.items())
+    settings = (f"{name}={as_yaml(each)}" for name, each in parts.items())
     return "`" + " ".join(f"--set {shlex.quote(each)}" for each in settings) + "`"

@@ -87,7 +87,13 @@ DAYS = pd.date_range("2024-01-01", periods=N_ROWS).strftime("%Y-%m-%d")
     ("name", "values", "line"),
     [
         ("subject#", REPEATED, 'groups: "subject#"'),
-        ("CustomerID", [f"c{n % 115}" for n in range(N_ROWS)], "groups: CustomerID"),
+        ("CustomerID", [f"c{n % 100}" for n in range(N_ROWS)], "groups: CustomerID"),
+        ("id", np.arange(N_ROWS) % (N_ROWS - 1), "# groups: id"),
+        ("id_02", REPEATED, "# groups: id_02"),
+        ("age_group_id", REPEATED, "# groups: age_group_id"),
+        ("session_number", REPEATED, "# groups: session_number"),
+        ("last_login", np.roll(DAYS, 7), "# time: last_login"),
+        ("shipped", DAYS, "time: shipped"),
         ("user_id", np.where(RISING, REPEATED, np.nan), "# groups: user_id"),
         ("store_id", REPEATED, "# groups: store_id"),
         ("patient_age", REPEATED, None),
@@ -126,6 +132,12 @@ def test_a_role_that_cannot_be_planned_says_how_to_undo_it(init, table):
     with pytest.raises(HalvetuneError, match=r"--set data\.groups=null"):
         init(frame)
     assert load_spec(init(frame, "data.groups=null")).spec.data.groups is None
+
+
+def test_a_role_is_not_blamed_for_other_mistakes(init, table):
+    with pytest.raises(HalvetuneError, match="no scorer") as caught:
+        init(table, "scoring=acuracy")
+    assert "init took" not in str(caught.value)
 
 
 def test_the_readers_doubts_are_in_the_spec(init, table):

@@ -12,13 +12,15 @@ from halvetune.starter.columns import MOST_NAMED, NEVER_USEFUL, Kinds, words_in
 from halvetune.starter.draft import Draft, inline
 
 _FEWEST_VALUES = 7  # For five folds and a test split.
+_MOST_DIFFERENT = 0.9  # Of an identifier's values; more are a row's own, with a few repeats.
 _BEING = "(subject|patient|participant|person|speaker|student|user|customer|client)"
-_THING = "(group|session|device|account|household)"
+_THING = "(session|device|account|household)"
 _NUMBER = "(id|no|nr|nbr|num|number|key|code)"
 # The whole name counts: `patient_age` and `age_group` are features.
-_GROUP = re.compile(f"id|(.* )?({_BEING}|{_THING}) ?{_NUMBER}|{_BEING}")
-_MAYBE_GROUP = re.compile(f"{_THING}|.* id")
+_GROUP = re.compile(f"id|{_BEING}|(.* )?{_BEING} ?{_NUMBER}|group ?id|(.* )?{_THING} ?id")
+_MAYBE_GROUP = re.compile(f"group|{_THING}( ?{_NUMBER})?|.* id")
 _TIME_WORDS = {"time", "timestamp", "date", "datetime", "year", "period"}
+_UNITS = {"month", "week", "day", "hour"}
 _BIRTH = re.compile(r"birth|\b(born|dob)\b")
 _EFFECTS = {
     "groups": "Rows with the same value stay in one fold, as if the model will meet new ones.",
@@ -45,7 +47,7 @@ def guard_folds(draft: Draft, X: pd.DataFrame, kinds: Kinds, data: DataSpec) -> 
     # Only one: groups that run side by side cannot also be cut by time.
     chosen = next(likely, None) if is_open else None
     if chosen:
-        undo = "Remove this line to shuffle the rows, and to use the column as a feature."
+        undo = f"To use it as a feature instead, run init with --set data.{chosen.role}=null"
         draft.put(f"data.{chosen.role}", chosen.name, _EFFECTS[chosen.role], undo)
     taken = {role for role in _OFFERS if draft.keys["data"].get(role)}
     for role, offer in _OFFERS.items():
@@ -60,13 +62,18 @@ def _suspects(X: pd.DataFrame, kinds: Kinds) -> Iterator[Suspect]:
     """Groups first, and then the times by which the file is ordered."""
     words = {name: " ".join(words_in(name)) for name in kinds}
     for name, kind in kinds.items():
-        is_named = bool(_GROUP.fullmatch(words[name]))
-        if (is_named or _MAYBE_GROUP.fullmatch(words[name])) and _has_groups(X[name], kind):
-            yield Suspect("groups", name, is_named and not X[name].hasnans)
+        is_named, column = bool(_GROUP.fullmatch(words[name])), X[name]
+        if (is_named or _MAYBE_GROUP.fullmatch(words[name])) and _has_groups(column, kind):
+            is_one_of_many = any(map(str.isdigit, name))  # Such as id_02.
+            repeats = column.nunique() <= _MOST_DIFFERENT * len(column)
+            is_likely = is_named and repeats and not (column.hasnans or is_one_of_many)
+            yield Suspect("groups", name, is_likely)
     times = [name for name, kind in kinds.items() if _is_time(X[name], kind, words[name])]
     ordered = [name for name in times if _is_ordered(X[name])]
     for name in dict.fromkeys(ordered + times):
-        is_stamp = kinds[name] == Kind.DATE or "timestamp" in words[name]
+        # `signup_date` describes a row; only a plain name says when the row itself happened.
+        is_stamp = kinds[name] == Kind.DATE and set(words[name].split()) <= _TIME_WORDS | _UNITS
+        is_stamp |= "timestamp" in words[name]
         is_likely = (is_stamp or name in ordered) and X[name].nunique() >= _FEWEST_VALUES
         yield Suspect("time", name, is_likely)
 

@@ -1,6 +1,7 @@
 """Look at a table, draft a spec, check that it plans, and write it."""
 
 import os
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -116,11 +117,12 @@ def _check(draft: Draft, folder: Path, guard: Suspect | None) -> None:
         with importable(folder):
             make_plan(replace(load_spec(draft.keys), folder=folder))
     except HalvetuneError as error:
-        if guard is None:
+        # Of a plan's checks, the folds and the test rows are those that a role can spoil.
+        if guard is None or not re.search(r"\b(cv|data\.(test|groups|time)): ", str(error)):
             raise
         raise HalvetuneError(
             f"{error}\ninit took {guard.name!r} for data.{guard.role}; "
-            f"to shuffle the rows instead, add `--set data.{guard.role}=null`"
+            f"to use it as a feature instead, add `--set data.{guard.role}=null`"
         ) from error
 
 

@@ -1,13 +1,12 @@
 """What every step of reading one file shares: the request, the notes and the wording of errors."""
 
 import csv
-import json
 from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from halvetune.errors import Mistakes, listed, mistake
+from halvetune.errors import Mistakes, as_yaml, listed, mistake
 
 
 @dataclass
@@ -90,8 +89,3 @@ def setting(**options: object) -> str:
     """The spec's line for these options."""
     pairs = (f"{key}: {as_yaml(value)}" for key, value in options.items())
     return f"`data.read: {{{', '.join(pairs)}}}`"
-
-
-def as_yaml(value: object) -> str:
-    """JSON values are valid YAML."""
-    return json.dumps(value, ensure_ascii=False, default=str)

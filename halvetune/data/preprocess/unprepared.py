@@ -5,9 +5,8 @@ from typing import Any
 import pandas as pd
 from sklearn.utils import get_tags
 
-from halvetune.data.files.reading import as_yaml
 from halvetune.data.preprocess import estimators
-from halvetune.errors import listed, mistake
+from halvetune.errors import as_yaml, listed, mistake
 
 _FIX = (
     "a bare estimator with `preprocess: auto` gets that done, and a pipeline needs a step for it; "
