@@ -22,6 +22,8 @@ ONE_THREAD = {
     **{f"{pool}_NUM_THREADS": "1" for pool in ("OMP", "OPENBLAS", "MKL", "BLIS")},
     "VECLIB_MAXIMUM_THREADS": "1",
 }
+# Or glibc hands each fit's arrays back to the kernel, and the next fit faults them in again.
+_KEEP_MEMORY = {"MALLOC_MMAP_THRESHOLD_": str(2**25), "MALLOC_TRIM_THRESHOLD_": str(2**27)}
 _START_METHOD_VARIABLE = "HALVETUNE_START_METHOD"
 # Other libraries may start threads as they load, which a fork does not survive.
 _SAFE_TO_FORK = ("sklearn.", "lightgbm.", "xgboost.", "imblearn.")
@@ -72,7 +74,7 @@ def _surroundings(variables: dict[str, str]) -> Iterator[None]:
     connect = _server_of(os.getpid()).connect_to_new_process
     with _one_at_a_time, signals_held(), ExitStack() as stack:
         for mapping, changes in (
-            (os.environ, ONE_THREAD | variables),
+            (os.environ, _KEEP_MEMORY | ONE_THREAD | variables),
             (vars(tempfile), {"tempdir": str(scratch_folder())}),  # For the fork server's socket.
             (vars(forkserver), {"connect_to_new_process": connect}),
             # Otherwise each worker would run the caller's script again.
