@@ -13,8 +13,8 @@ _SEARCHES = {
     "halving": "HalvingGridSearchCV",
     "full": "GridSearchCV",
 }
-# On one core, a peer saves about a second of start-up, which can only pay in a shorter run.
-_SECONDS_WORTH_TWO_CORES = 4.5
+# On one core, a peer saves its workers' start-up, which can only pay in a shorter run.
+_SECONDS_WORTH_TWO_CORES = 6.8
 _SECONDS_WORTH_A_PROFILE = 10
 _READ = "import sys, pandas as pd; table = pd.read_csv(sys.argv[1])"
 _PREDICT = (
