@@ -35,7 +35,8 @@ class Refits:
         winner = search.sure_winner()
         folds = search.ladder.finished(*winner) if winner else []
         rounds = [result.rounds for result in folds if result.rounds]
-        if folds and max(result.fit_seconds for result in folds) < _SECONDS_WORTH_THREADS:
+        is_quick = all(result.fit_seconds < _SECONDS_WORTH_THREADS for result in folds)
+        if folds and is_quick and not self._plan.problem.growth:  # Its folds reused other fits.
             threads = 1
         return Order(job, threads, round(fmean(rounds)) if rounds else None)
 
