@@ -15,11 +15,12 @@ import psutil
 
 from benchmarks import processes
 from benchmarks.machinery import _idle_spec
+from halvetune.engine.earlier import Earlier
 from halvetune.engine.jobs import Result
 from halvetune.fitting.problem import Report
 from halvetune.planning.importing import importable
 from halvetune.planning.plan import make_plan
-from halvetune.results.folder import RunFolder
+from halvetune.results.claim import claimed
 from halvetune.running.loop import Loop
 from halvetune.running.options import Watcher
 from halvetune.spec import load_spec
@@ -129,13 +130,12 @@ def thousand_workers(n_workers=1000, n_fits=10_000):
         spec = _idle_spec(method=method, n_candidates=n_fits, max_resources=27, **NAPS)
         with processes.spec_file(spec) as path, importable(path.parent):
             plan, signals = make_plan(load_spec(path, ())), []
-            folder = RunFolder(path.parent)
-            folder.journal.open({})
-            loop = Loop(plan, folder, time.monotonic())
-            workers, start = _SimulatedWorkers(n_workers, n_fits, signals), time.perf_counter()
-            loop.run(workers, Watcher(), signals)
-            rate = workers.n_done / (time.perf_counter() - start)
-            folder.journal.close()
+            with claimed(path.with_name("run"), {}, fresh=False) as claim:
+                claim.folder.journal.open({})
+                loop = Loop(plan, claim, Earlier(), time.monotonic())
+                workers, start = _SimulatedWorkers(n_workers, n_fits, signals), time.perf_counter()
+                loop.run(workers, Watcher(), signals)
+                rate = workers.n_done / (time.perf_counter() - start)
         label = f"{method}, {n_workers:,} simulated workers"
         yield f"{label}: decisions a second", rate
         yield f"{label}: the parent is the limit for fits under, seconds", n_workers / rate

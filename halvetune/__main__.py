@@ -1,3 +1,13 @@
-from halvetune.cli import main
+from halvetune.signal_log import hold_signals
 
-main()
+
+def main() -> None:
+    hold_signals()
+
+    from halvetune import cli
+
+    cli.main()
+
+
+if __name__ == "__main__":
+    main()

@@ -144,7 +144,7 @@ def run(
             from_run=from_run,
             max_drop=max_drop,
             cluster=cluster,
-            watcher=None if quiet else Output.progress(),
+            watcher=Output.progress(quiet),
         )
         output.summary(summary)
 

@@ -89,6 +89,15 @@ class Scripted(BaseEstimator):
         if not os.environ.get("SERVER_IS_UP"):
             raise RuntimeError("the server is down")
 
+    def quotes_the_machine(self):
+        raise ValueError(f"unknown categories {os.strerror(errno.ENOSPC)!r} and 'MemoryError'")
+
+    def needs_disk_within(self):
+        try:
+            self.needs_disk()
+        except OSError as error:
+            raise RuntimeError("cannot save a checkpoint") from error
+
     def needs_disk(self):
         if (HERE / "full").exists():
             raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))

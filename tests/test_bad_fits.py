@@ -88,8 +88,14 @@ def test_a_fit_that_lacked_memory_beside_another_is_tried_alone(tune, tmp_path):
     assert (run["n_failed"], run["best_params"]) == (0, {"x": 4})
 
 
-def test_a_full_disk_in_a_fit_stops_the_run_and_blames_no_candidate(tune, tmp_path):
-    spec, out = search(GOOD, {"x": [4], "does": ["needs_disk"]}), tmp_path / "out"
+def test_an_error_that_only_quotes_a_full_disk_fails_its_candidate(tune):
+    run = tune(search(GOOD, {"x": [4], "does": ["quotes_the_machine"]}), MODULE)
+    assert (run["status"], run["n_failed"]) == ("complete", 2)
+
+
+@pytest.mark.parametrize("does", ["needs_disk", "needs_disk_within"])
+def test_a_full_disk_in_a_fit_stops_the_run_and_blames_no_candidate(tune, tmp_path, does):
+    spec, out = search(GOOD, {"x": [4], "does": [does]}), tmp_path / "out"
     (tmp_path / "full").touch()
     with pytest.raises(HalvetuneError, match=r"candidate 2 ran out of disk space.*goes on"):
         tune(spec, MODULE, out=out, jobs=1)

@@ -135,3 +135,31 @@ def test_an_infinite_test_score_fails_the_gate(tune):
     spec = spec_with(0.8, cv=2, data={"loader": "local.rows", "test": 0.1})
     with pytest.raises(GateError, match="test_score is -inf, below"):
         tune(spec, module, min_score=0.5)
+
+
+@pytest.mark.parametrize(
+    ("before", "now", "changed"),
+    [
+        ({"positive": 1}, {"positive": 0}, "positive"),
+        ({}, {"positive": 0}, "positive"),
+        ({}, {"target": "z"}, "target"),
+        ({}, {"weights": "z"}, "weights"),
+        ({"groups": "x"}, {}, "groups"),
+        ({}, {"positive": 1}, None),
+        ({"positive": "1"}, {"positive": 1}, None),
+    ],
+)
+def test_scores_about_different_things_are_not_compared(tune, tmp_path, before, now, changed):
+    rows = "".join(f"{n % 11},{n % 2},{n % 3 // 2}\n" for n in range(60))
+    (tmp_path / "t.csv").write_text(f"x,y,z\n{rows}")
+
+    def spec(data):
+        model = {"estimator": "sklearn.naive_bayes.GaussianNB", "param_grid": {"priors": [None]}}
+        return {"data": {"path": "t.csv", "target": "y"} | data, "scoring": "f1", "cv": 2} | model
+
+    gate = {"from_run": tune(spec(before)).folder, "max_drop": 1}
+    if changed:
+        with pytest.raises(HalvetuneError, match=f"--max-drop: data.{changed} was"):
+            tune(spec(now), **gate)
+    else:
+        assert tune(spec(now), **gate)["status"] == "complete"

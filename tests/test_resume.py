@@ -149,3 +149,16 @@ def test_a_second_run_on_a_folder_is_refused(spec, tune):
                 tune(HALVING, out=command.out, fresh=fresh)
         assert contents(command.out) == before
         assert command.process.poll() is None
+
+
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
+@pytest.mark.parametrize("module", ["typer", "halvetune.api", "halvetune.errors"])
+def test_a_signal_before_the_command_has_loaded(spec, tmp_path, module, number):
+    (tmp_path / "sitecustomize.py").write_text(
+        "import signal, sys\n"
+        f"sys.addaudithook(lambda event, about: event == 'import' and about[0] == {module!r}"
+        f" and signal.raise_signal({int(number)}))"
+    )
+    with running(spec, "--json", variables={"PYTHONPATH": str(tmp_path)}) as command:
+        assert command.finish() == 128 + number
+        assert json.loads(command.stdout)["status"] == "interrupted"

@@ -74,7 +74,8 @@ def test_the_users_package_counts_wherever_it_is(tune, tmp_path, monkeypatch):
 
 def test_a_complete_run_is_only_printed_whatever_the_jobs_gates_and_budget(tune, run):
     before = contents(run.folder)
-    again = tune(SPEC | {"time_budget": "1h"}, out=run.folder, jobs=1, min_score=-1)
+    with pytest.warns(match="time_budget adds nothing.*tried all its candidates"):
+        again = tune(SPEC | {"time_budget": "1h"}, out=run.folder, jobs=1, min_score=-1)
     assert again == run
     assert contents(run.folder) == before
 
@@ -94,9 +95,14 @@ def test_a_lost_output_is_made_again_from_the_journal(tune, run):
     assert journalled(run.folder) == fits
 
 
-def test_outputs_that_no_journal_vouches_for_are_not_printed(tune, run):
-    (run.folder / "journal.jsonl").write_bytes(b"")
-    assert tune(SPEC | {"param_grid": {"x": [1]}}, out=run.folder)["best_params"] == {"x": 1}
+@pytest.mark.parametrize("fresh", [False, True])
+@pytest.mark.parametrize("journal", [b"", b'{"crc":"12'])
+def test_files_that_no_journal_vouches_for_are_left_alone(tune, run, journal, fresh):
+    (run.folder / "journal.jsonl").write_bytes(journal)
+    before = contents(run.folder)
+    with pytest.raises(HalvetuneError, match="is not a run"):
+        tune(SPEC, out=run.folder, fresh=fresh)
+    assert contents(run.folder) == before
 
 
 def test_fresh_removes_only_our_files(tune, run):

@@ -64,14 +64,19 @@ def test_the_leader_comes_from_the_journal(stored):
     assert "3 fits: ValueError: x of 5 is no good" in text
 
 
-@pytest.mark.parametrize(("n_summed_up", "status"), [(4, "interrupted"), (9, "budget")])
-def test_a_summary_from_before_a_resumed_run_is_passed_over(stored, n_summed_up, status):
-    path = stored / "summary.json"
-    older = json.loads(path.read_text()) | {"status": "budget", "n_fits": n_summed_up}
+@pytest.mark.parametrize(
+    ("error", "n_summed_up", "shown_as"),
+    [("no time", 4, ("interrupted", 9)), ("no time", 9, ("budget", 9)), (None, 4, ("budget", 4))],
+)
+def test_a_summary_from_before_a_resumed_run_counts_only_with_a_winner(
+    stored, error, n_summed_up, shown_as
+):
+    path, ending = stored / "summary.json", {"status": "budget", "error": error}
+    older = json.loads(path.read_text()) | ending | {"n_fits": n_summed_up}
     path.write_text(json.dumps(older))
     os.utime(path, (0, 0))
     summary = shown(stored, as_json=True)
-    assert (summary["status"], summary["n_fits"]) == (status, 9)
+    assert (summary["status"], summary["n_fits"]) == shown_as
 
 
 def test_a_running_run_and_then_a_killed_one(write_spec):

@@ -52,7 +52,7 @@ class AnytimeRace(Race):
 
     def conclude(self) -> Task:
         yield from super().conclude()
-        self.enter_incumbent()
+        self.ladder.enter_incumbent()
 
     @property
     def _has_swept(self) -> bool:
@@ -72,7 +72,7 @@ class AnytimeRace(Race):
         return self._is_open and any(start() for start in starters)
 
     def after_recall(self) -> None:
-        self.enter_incumbent()
+        self.ladder.enter_incumbent()
         for entry in self._recalled if self._is_open else ():
             self._start(*entry)
 

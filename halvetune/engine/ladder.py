@@ -60,9 +60,22 @@ class Ladder:
             jobs += self.jobs(candidate, rung, dict.fromkeys((*folds, *earlier)))
         return jobs
 
+    def enter_incumbent(self) -> None:
+        if self.incumbent is not None:
+            self.enter([self.incumbent], self.top, self.all_folds)
+
     def finished(self, candidate: int, rung: int) -> list[Result]:
         jobs = self.jobs(candidate, rung, self.entries[rung].get(candidate, ()))
         return [self.results[job] for job in jobs if job in self.results]
+
+    def begun_entries(self) -> list[Entry]:
+        """Those with a finished fit: the rows of `cv_results`."""
+        return [
+            Entry(candidate, rung)
+            for rung, entrants in enumerate(self.entries)
+            for candidate in sorted(entrants)
+            if self.finished(candidate, rung)
+        ]
 
     def fold_scores(self, candidate: int, rung: int, folds: Iterable[int]) -> list[float]:
         """NaN where a fit failed or has not finished."""

@@ -69,10 +69,6 @@ class Policy(ABC):
         begun = (Entry(each, 0) for each in ladder.entries[0] if ladder.is_promising(each, 0))
         yield from islice(begun, 1)
 
-    def enter_incumbent(self) -> None:
-        if self.ladder.incumbent is not None:
-            self.ladder.enter([self.ladder.incumbent], self.ladder.top, self.ladder.all_folds)
-
     def retrial(self, candidate: int, rung: int) -> int | None:
         """The fold to try on more rows, if the candidate may have been held back by too few."""
         results = self.ladder.finished(candidate, rung)

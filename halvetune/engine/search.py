@@ -8,6 +8,7 @@ from functools import cached_property
 
 from halvetune.engine.backlog import Backlog, Placement
 from halvetune.engine.doom import DoomCheck
+from halvetune.engine.earlier import Earlier
 from halvetune.engine.jobs import Job, Result
 from halvetune.engine.ladder import Entry, Ladder
 from halvetune.engine.policy import Field, Policy, Task
@@ -28,12 +29,14 @@ class Search:
         field: Field,
         twins: Mapping[int, int] | None = None,
         placement: Placement | None = None,
+        earlier: Earlier | None = None,
     ) -> None:
         self.ladder = Ladder(schedule, twins or {})
         self.policy = policy(self.ladder, field)
         self.in_flight: set[Job] = set()
         self.cut_short = False
         self.may_guess = True  # Whether idle workers get jobs that may never be asked for.
+        self.earlier = earlier or Earlier()
         self._placement = placement or Placement()
         self._backlog = Backlog(self._placement)
         self._waiting: dict[Job, list[_Waiting]] = defaultdict(list)
@@ -54,10 +57,29 @@ class Search:
 
     @cached_property
     def _winner(self) -> Entry | None:
+        self.keep_earlier_entries()
         # Whoever fails on this rung is no winner for having done well on a lower one.
-        rung = self._closing.rung if self._closing else self.ladder.top
-        entries = (Entry(candidate, rung) for candidate in self.ladder.ranked(rung))
+        rungs = {self._closing.rung if self._closing else self.ladder.top}
+        if self.cut_short and self.earlier.winner:
+            rungs.add(self.earlier.winner.rung)
+        entries = (
+            Entry(candidate, rung)
+            for rung in sorted(rungs, reverse=True)
+            for candidate in self.ladder.ranked(rung)
+        )
         return next(filter(self.ladder.is_whole, entries), None)
+
+    def keep_earlier_entries(self) -> None:
+        """Only once no decision is left, since a method takes each entry for one of its own."""
+        self.earlier.enter_again(self.ladder)
+        self.earlier.enter_leftovers(self.ladder)
+
+    def end_as_earlier(self) -> None:
+        """For a complete run, whose outputs are to be made again just as they were."""
+        self.wind_down(None)
+        self.cut_short, self.earlier = False, Earlier(self.earlier.entries)
+        for entrants in self.ladder.entries:
+            entrants.clear()
 
     def take(self, worker: int) -> Job | None:
         """The next job for an idle worker."""
@@ -105,7 +127,7 @@ class Search:
             candidate, rung = closing
             self._need(self.ladder.enter([candidate], rung, self.ladder.all_folds))
             if rung == self.ladder.top:
-                self.policy.enter_incumbent()
+                self.ladder.enter_incumbent()
 
     def give_up(self) -> None:
         """End now, with the best that needs no further fit."""

@@ -17,6 +17,7 @@ from halvetune.fitting.ensembles import FOREST, family_of
 from halvetune.fitting.pipelines import addressed_to, is_plain_pipeline, last_step, last_step_prefix
 from halvetune.fitting.predictions import Predictor
 from halvetune.fitting.problem import ROWS, Order, Problem, Report
+from halvetune.fitting.shortages import shortage_behind
 from halvetune.fitting.stages import Stage, Stages, copied
 from halvetune.fitting.threads import set_threads, thread_pools, threads
 from halvetune.fitting.training import Trainer
@@ -42,7 +43,7 @@ class Evaluator:
                     error=_one_line(type(error), error),
                     stunted=self._problem.row_share(order.job) < 1,
                 )
-                report = Report(result, traceback.format_exc())
+                report = Report(result, traceback.format_exc(), shortage=shortage_behind(error))
         said = tuple(dict.fromkeys(_one_line(each.category, each.message) for each in caught))
         return replace(report, result=replace(report.result, warnings=said)) if said else report
 

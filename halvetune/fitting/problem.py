@@ -11,6 +11,7 @@ from halvetune.data.dataset import Dataset
 from halvetune.data.folds import Fold
 from halvetune.data.preprocess import Preprocessing
 from halvetune.engine.jobs import DUMMY, REFIT, UNTUNED, Job, Result
+from halvetune.fitting.shortages import Shortage
 
 ROWS = "n_samples"
 EPOCHS = "epochs"
@@ -41,6 +42,7 @@ class Report:
     result: Result
     traceback: str = ""
     model: bytes | None = None  # A refit's pickle.
+    shortage: Shortage | None = None
 
 
 @dataclass(frozen=True)

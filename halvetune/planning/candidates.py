@@ -58,15 +58,28 @@ class Candidates:
     def with_extra(self, forms: dict[str, Any]) -> Self:
         """These candidates and one more, which need not lie in the space."""
         extra = self.space.read({name: [form] for name, form in forms.items()}, self.space.key)
-        width = max(self.picks.shape[1], len(forms))
-        picks = np.zeros((len(self) + 1, width), dtype=self.picks.dtype)
-        picks[:-1, : self.picks.shape[1]] = self.picks
-        homes = np.append(self.homes, len(self._subspaces))
-        return replace(self, homes=homes, picks=picks, extras=(*self.extras, extra))
+        picks = np.zeros((1, len(forms)), dtype=self.picks.dtype)
+        longer = self._joined(np.array([len(self._subspaces)]), picks)
+        return replace(longer, extras=(*self.extras, extra))
+
+    def followed_by(self, more: Self) -> Self:
+        """These candidates under their numbers, and then those of `more` that are new."""
+        both = self._joined(more.homes, more.picks)
+        return both._without([n for n in both.twins() if n >= len(self)])
 
     def without_twins(self, at_most: int | None = None) -> Self:
-        kept = np.delete(np.arange(len(self)), list(self.twins()))[:at_most]
+        return self._without(list(self.twins()), at_most)
+
+    def _without(self, candidates: list[int], at_most: int | None = None) -> Self:
+        kept = np.delete(np.arange(len(self)), candidates)[:at_most]
         return replace(self, homes=self.homes[kept], picks=self.picks[kept])
+
+    def _joined(self, homes: Array, picks: Array) -> Self:
+        width = max(self.picks.shape[1], picks.shape[1])
+        padded = [
+            np.pad(each, ((0, 0), (0, width - each.shape[1]))) for each in (self.picks, picks)
+        ]
+        return replace(self, homes=np.r_[self.homes, homes], picks=np.concatenate(padded))
 
     @property
     def _subspaces(self) -> list[Subspace]:

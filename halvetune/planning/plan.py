@@ -1,7 +1,7 @@
 """Makes every check that needs no fit, and gives one plan."""
 
 from copy import deepcopy
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import pandas as pd
@@ -12,6 +12,7 @@ from halvetune.data.dataset import Dataset
 from halvetune.data.folds import Fold, cut_folds, default_splitter, is_forward
 from halvetune.data.preprocess import Preprocessing, plan_preprocessing, require_usable
 from halvetune.data.targets import positive_label, require_rows_of_each_class, with_checked_target
+from halvetune.engine.earlier import Earlier
 from halvetune.engine.jobs import DUMMY, UNTUNED
 from halvetune.engine.policy import Field
 from halvetune.engine.schedule import Schedule
@@ -45,19 +46,29 @@ class Plan:
     schedule: Schedule
     problem: Problem
     protected: int | None  # The candidate that an earlier run's winner became.
+    n_planned: int  # The candidates that take part without a time budget; the rest follow them.
 
     @property
     def spec(self) -> Spec:
         return self.loaded.spec
 
-    def new_search(self) -> Search:
+    @property
+    def n_in_field(self) -> int:
+        return len(self.candidates) if self.schedule.open_ended else self.n_planned
+
+    def including(self, candidate: int) -> "Plan":
+        candidates = self.method.including(self.candidates, candidate)
+        problem = replace(self.problem, candidates=candidates)
+        return replace(self, candidates=candidates, problem=problem)
+
+    def new_search(self, earlier: Earlier | None = None) -> Search:
         has_dummy = is_classifier(self.problem.estimator) or is_regressor(self.problem.estimator)
         baselines = (UNTUNED, DUMMY)[: 1 + has_dummy] if self.spec.baseline else ()
         guide = self.method.guide(self.candidates)
-        field = Field(range(len(self.candidates)), self.protected, baselines, guide)
+        field = Field(range(self.n_in_field), self.protected, baselines, guide)
         placement = placement_for(self.problem, self.schedule)
         twins = self.candidates.twins()
-        search = Search(self.schedule, self.method.policy, field, twins, placement)
+        search = Search(self.schedule, self.method.policy, field, twins, placement, earlier)
         # A guess that failed would end the run, and only with several workers.
         search.may_guess = self.spec.error_score != "raise"
         return search
@@ -104,7 +115,8 @@ def _plan(loaded: LoadedSpec, spec: Spec, earlier_winner: dict[str, Any] | None)
         candidates = method.candidates(space)
         if earlier_winner is not None:
             candidates = _with_earlier_winner(candidates, earlier_winner, spec.resource)
-        schedule = method.schedule(len(candidates))
+        n_planned, schedule = len(candidates), method.schedule(len(candidates))
+        candidates = method.for_budget(candidates)
     found.raise_if_any()
 
     stopping = spec.early_stopping
@@ -127,8 +139,8 @@ def _plan(loaded: LoadedSpec, spec: Spec, earlier_winner: dict[str, Any] | None)
         has_several_rungs=len(schedule.rungs) > 1,
         growth=growth_of(spec, space, examples, needs_whole_model(scorers)),
     )
-    protected = None if earlier_winner is None else len(candidates) - 1
-    return Plan(loaded, inputs, method, candidates, schedule, problem, protected)
+    protected = None if earlier_winner is None else n_planned - 1
+    return Plan(loaded, inputs, method, candidates, schedule, problem, protected, n_planned)
 
 
 def _examples(space: Space) -> list[Any]:

@@ -30,6 +30,15 @@ def draw(space: Space, sampler: str, n: int, seed: int, distinct: bool = False) 
     return candidates
 
 
+def draw_on(candidates: Candidates, sampler: str, n: int, seed: int) -> Candidates:
+    """Adds the new ones among `n` draws. A larger `n` only adds further ones."""
+    space = candidates.space
+    # From lists alone, `ParameterSampler` draws other points whenever it is asked for more.
+    return candidates.followed_by(
+        draw(space, "sobol" if _is_all_lists(space) else sampler, n, seed)
+    )
+
+
 def grid(space: Space, n: int, seed: int) -> Candidates:
     """Every point, in `ParameterGrid`'s order."""
     size = space.size

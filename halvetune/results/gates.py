@@ -4,31 +4,57 @@ import math
 from pathlib import Path
 from typing import Any
 
-from halvetune.errors import GateError, HalvetuneError
+from halvetune.errors import GateError, HalvetuneError, as_yaml
 from halvetune.results.folder import RunFolder
+from halvetune.results.stored import header_of
+from halvetune.results.summary_keys import names_a_winner
 from halvetune.spec.scalars import read_scalar
 
 Summary = dict[str, Any]
 
-_NEEDED = {"status", "error", "scoring", "best_params_yaml", "best_score", "test_score"}
+# With another column in one of these roles, a score answers another question.
+_ROLES = ("target", "weights", "groups", "time")
+_NEGATIVE_BY_DEFAULT = ("0", "-1", "false")
 
 
 def earlier_run(path: Path) -> Summary:
-    summary = RunFolder(path).summary() if path.is_dir() else None
-    if summary is None or not summary.keys() >= _NEEDED:
-        raise HalvetuneError(f"--from: {path} is not a run that has ended; name a run's folder")
-    if summary["status"] not in ("complete", "budget") or summary["error"]:
+    folder = RunFolder(path)
+    folder.settle()
+    summary = folder.summary()
+    if summary is None:
+        fix = "name a run's folder, or run it again to make its summary"
+        raise HalvetuneError(f"--from: {path} is not a run that has ended; {fix}")
+    if not names_a_winner(summary):
         raise HalvetuneError(f"--from: the run in {path} has no winner; finish it, or name another")
-    return summary
+    return summary | {"out": str(path)}
 
 
-def require_comparable(earlier: Summary, scoring: str, has_test_score: bool) -> None:
+def require_comparable(earlier: Summary, plan: dict[str, Any], has_test_score: bool) -> None:
+    scoring, now = plan["scoring"][0], plan["data"]
     if earlier["scoring"] != scoring:
         problem = f"the earlier run scored {earlier['scoring']}, and this one scores {scoring}"
         raise HalvetuneError(f"--max-drop: {problem}; give both the same scoring")
     if (earlier["test_score"] is not None) != has_test_score:
         problem = "only one of the two runs has a test score"
         raise HalvetuneError(f"--max-drop: {problem}; give both data.test, or neither")
+    before = header_of(RunFolder(Path(earlier["out"])))["plan"]["data"]
+    changed = [role for role in _ROLES if before[role] not in (now[role], [now[role]])]
+    changed += ["positive"] * _differ_in_positive(before["positive"], now["positive"])
+    if changed:
+        role = changed[0]
+        problem = f"data.{role} was {as_yaml(before[role])} and is now {as_yaml(now[role])}"
+        raise HalvetuneError(
+            f"--max-drop: {problem}, so the scores do not compare; "
+            "give both runs the same, or leave --max-drop out this once"
+        )
+
+
+def _differ_in_positive(first: Any, second: Any) -> bool:
+    given = [label for label in (first, second) if label is not None]
+    spellings = [str(label).removesuffix(".0") for label in given]
+    if len(given) == 1:
+        return spellings[0].lower() in _NEGATIVE_BY_DEFAULT
+    return first != second and len(set(spellings)) > 1
 
 
 def check_gates(

@@ -40,6 +40,16 @@ class Journal:
         with self.path.open("rb") as file:
             return _START.startswith(file.read(len(_START)))
 
+    def has_header(self) -> bool:
+        """Sound or not."""
+        with self.path.open("rb") as file:
+            return file.readline().endswith(b"\n")
+
+    def is_in_place(self) -> bool:
+        """Whether the file that is being appended to, if any, is still the one at its path."""
+        descriptor = self._descriptor
+        return descriptor is None or os.path.samestat(os.fstat(descriptor), self.path.stat())
+
     def header(self) -> dict[str, Any] | None:
         line = next(self._lines(), None)
         if line is None:

@@ -8,6 +8,7 @@ from typing import Any, Self
 from halvetune.errors import HalvetuneError
 from halvetune.results.folder import JOURNAL, SPEC, SUMMARY, RunFolder
 from halvetune.results.journal import Fit
+from halvetune.results.summary_keys import names_a_winner
 
 
 @dataclass(frozen=True)
@@ -21,12 +22,12 @@ class StoredRun:
     def open(cls, path: Path) -> Self:
         folder = RunFolder(path)
         try:
-            header = header_of(folder)
             # Asked first: a run that ends meanwhile must not be taken for one that was killed.
-            written = folder.summary() or {}
-            is_running = written.get("status") != "complete" and folder.is_running()
-            fits = list(folder.journal.fits())
-            summary = None if is_running else _current_summary(folder, fits)
+            is_running = folder.is_running()
+            if is_running and _is_restarting(folder):
+                folder = folder.restart
+            header, fits = header_of(folder), list(folder.journal.fits())
+            summary = _current_summary(folder, fits, is_running)
         except OSError as error:
             where = error.filename or path
             raise HalvetuneError(f"cannot read {where}: {error.strerror or error}") from error
@@ -48,6 +49,7 @@ class StoredRun:
 
 def header_of(folder: RunFolder) -> dict[str, Any]:
     path = folder.path
+    folder.settle()
     if not folder.journal.is_ours():
         inside = sorted(each.parent for each in path.glob(f"*/{JOURNAL}"))
         problem = "is not a run's folder" if path.exists() else "does not exist"
@@ -59,14 +61,25 @@ def header_of(folder: RunFolder) -> dict[str, Any]:
     return header
 
 
-def _current_summary(folder: RunFolder, fits: list[Fit]) -> dict[str, Any] | None:
-    """The written summary, unless the run was resumed after it and then killed."""
+def _is_restarting(folder: RunFolder) -> bool:
+    restart = folder.restart.journal
+    is_begun = restart.header() is not None and folder.has(JOURNAL)
+    return is_begun and restart.path.stat().st_mtime_ns > folder.journal.path.stat().st_mtime_ns
+
+
+def _current_summary(folder: RunFolder, fits: list[Fit], is_running: bool) -> dict[str, Any] | None:
+    """The written summary, unless the journal has a better account of the run."""
     summary = folder.summary()
-    if not summary or "n_fits" not in summary:
+    if not summary:
         return None
+    has_more = _n_fits(fits) > summary["n_fits"]
+    if is_running:
+        return summary if summary["status"] == "complete" and not has_more else None
     # Neither sign is enough: copying changes times, and a resumed run may set some fits aside.
-    has_more = sum(fit.result.job.candidate >= 0 for fit in fits) > summary["n_fits"]
     journalled, written = ((folder.path / name).stat().st_mtime_ns for name in (JOURNAL, SUMMARY))
-    return (
-        None if has_more and summary["status"] != "complete" and journalled >= written else summary
-    )
+    is_stale = has_more and journalled >= written
+    return summary if names_a_winner(summary) or not is_stale else None
+
+
+def _n_fits(fits: list[Fit]) -> int:
+    return sum(fit.result.job.candidate >= 0 for fit in fits)

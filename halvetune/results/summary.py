@@ -54,7 +54,7 @@ def summarize(
         "method": ladder.schedule.method,
         "n_folds": ladder.schedule.n_folds,
         "max_resources": ladder.schedule.rungs[-1].n_resources,
-        "n_candidates": sum(bool(ladder.finished(each, 0)) for each in ladder.entries[0]),
+        "n_candidates": len({entry.candidate for entry in ladder.begun_entries()}),
         "n_fits": tally.n_fits.total(),
         "n_failed": tally.failures.total(),
         "failures": tally.failures.grouped(),

@@ -4,6 +4,8 @@ import math
 import warnings
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from itertools import compress
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -25,12 +27,7 @@ class Columns:
 
 
 def cv_results(ladder: Ladder, winner: Entry | None, columns: Columns) -> pd.DataFrame:
-    entries = [
-        Entry(candidate, rung)
-        for rung, entrants in enumerate(ladder.entries)
-        for candidate in sorted(entrants)
-        if ladder.finished(candidate, rung)
-    ]
+    entries = ladder.begun_entries()
     rows = [ladder.finished(*entry) for entry in entries]
     resources = [ladder.schedule.rungs[entry.rung].n_resources for entry in entries]
     forms = [columns.forms(row[0].job) for row in rows]
@@ -51,6 +48,20 @@ def cv_results(ladder: Ladder, winner: Entry | None, columns: Columns) -> pd.Dat
         "is_best": [entry == winner for entry in entries],
     }
     return pd.DataFrame(table)
+
+
+def entries_in(parquet: Path) -> tuple[dict[Entry, tuple[int, ...]], Entry | None]:
+    """The entries of a written table, with their folds, and its winner; none if it is gone."""
+    try:
+        table = pd.read_parquet(parquet)
+        entries = list(map(Entry, table["candidate"].tolist(), table["iter"].tolist()))
+        was_asked = table.filter(regex=r"^split\d+_test_score$").notna()
+        was_asked[table["status"] != "ok"] = True
+        winner = next(compress(entries, table["is_best"]), None)
+    except (OSError, ValueError, KeyError):
+        return {}, None
+    folds = (tuple(np.flatnonzero(row).tolist()) for row in was_asked.to_numpy())
+    return dict(zip(entries, folds, strict=True)), winner
 
 
 def _status(ladder: Ladder, entry: Entry, row: list[Result]) -> str:

@@ -58,7 +58,7 @@ class Budget:
         return min(costs, key=costs.__getitem__), is_late
 
     def record_refit(self, result: Result) -> None:
-        if expected := self._seconds_to_refit(result.job):
+        if result.seconds and (expected := self._seconds_to_refit(result.job)):
             self._refit_correction *= result.seconds / expected
         self._refitted.add(result.job)
 

@@ -7,8 +7,7 @@ from contextlib import contextmanager
 from typing import Any
 
 from halvetune.errors import Interrupted
-
-_raised: list[int] = []  # Python and libraries swallow some exceptions, so signals are noted too.
+from halvetune.signal_log import RECEIVED, STOP_SIGNALS
 
 
 @contextmanager
@@ -16,25 +15,27 @@ def raising_signals() -> Iterator[None]:
     """For a command. Afterwards, a signal ends the process at once and in silence."""
 
     def interrupt(number: int, frame: object) -> None:
-        _raised.append(number)
+        RECEIVED.append(number)  # Python and libraries swallow some exceptions.
         raise Interrupted(number)
 
     _answer_with(interrupt)
     try:
+        if RECEIVED:
+            raise Interrupted(RECEIVED[0])
         yield
     except Exception as error:
-        if _raised:  # A library that is interrupted as it loads raises an error of its own.
-            raise Interrupted(_raised[0]) from error
+        if RECEIVED:  # A library that is interrupted as it loads raises an error of its own.
+            raise Interrupted(RECEIVED[0]) from error
         raise
     finally:
         _answer_with(signal.SIG_DFL)
-        _raised.clear()
+        RECEIVED.clear()
 
 
 @contextmanager
 def deferred_signals() -> Iterator[list[int]]:
     """Gives a list to which the signals are added as they come."""
-    received = list(_raised)
+    received = list(RECEIVED)
     earlier = _answer_with(lambda number, _: received.append(number))
     try:
         yield received
@@ -45,5 +46,5 @@ def deferred_signals() -> Iterator[list[int]]:
 
 def _answer_with(handler: Callable[[int, Any], None] | signal.Handlers) -> dict[int, Any]:
     on_main_thread = threading.current_thread() is threading.main_thread()
-    numbers = (signal.SIGINT, signal.SIGTERM) if on_main_thread else ()
+    numbers = STOP_SIGNALS if on_main_thread else ()
     return {number: signal.signal(number, handler) for number in numbers}

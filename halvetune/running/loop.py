@@ -2,12 +2,14 @@
 
 import time
 
+from halvetune.engine.earlier import Earlier
 from halvetune.engine.jobs import REFIT, Result
+from halvetune.engine.ladder import Entry
 from halvetune.fitting.ensembles import FOREST, family_of
 from halvetune.fitting.pipelines import last_step
 from halvetune.fitting.problem import Order, Report
 from halvetune.planning.plan import Plan
-from halvetune.results.folder import RunFolder
+from halvetune.results.claim import Claim
 from halvetune.results.journal import Fit
 from halvetune.results.plain_json import to_json
 from halvetune.results.progress import Progress, rung_progress
@@ -26,11 +28,12 @@ _N_LEADERS = 10
 
 
 class Loop:
-    def __init__(self, plan: Plan, folder: RunFolder, started: float) -> None:
-        self.search = plan.new_search()
+    def __init__(self, plan: Plan, claim: Claim, earlier: Earlier, started: float) -> None:
+        self.search = plan.new_search(earlier)
         self.tally = Tally()
         self._plan = plan
-        self._folder = folder
+        self._claim = claim
+        self._folder = claim.folder
         self._started = started
         self._earlier_seconds = 0.0
         self._pace = Pace(plan.schedule, self.tally)
@@ -47,11 +50,18 @@ class Loop:
         """Resuming is replaying the journal into a new engine."""
         self.search.replay(map(self._recalled, filter(self._applies, self._folder.journal.fits())))
 
+    def reuse_model(self, winner: Entry, model: bytes, test_scores: tuple[float, ...]) -> None:
+        """If the earlier winner wins again, it needs no refit."""
+        job = self.search.ladder.jobs(*winner, [REFIT])[0]
+        self._refits.record(Report(Result(job, test_scores), model=model))
+        self._budget.record_refit(Result(job))
+
     def run(self, workers: Workers, watcher: Watcher, signals: list[int]) -> None:
         def watch() -> None:
             watcher.update(self._progress(workers))
 
         chores = (
+            Throttled(self._claim.require_held, _POLL_SECONDS),
             Throttled(self._folder.journal.sync, _POLL_SECONDS),
             Throttled(lambda: self._mind_budget(workers), _POLL_SECONDS),
             Throttled(watch, _SECONDS_BETWEEN_UPDATES),
@@ -67,6 +77,7 @@ class Loop:
 
     def ending(self, *, interrupted: bool) -> Ending:
         winner = None if self._fatal else self.search.winner()
+        self.search.keep_earlier_entries()
         refit = self._refits.of_winner(self.search) if winner else None
         best = winner and self._plan.candidates.forms(winner.candidate)
         return Ending(
@@ -82,7 +93,7 @@ class Loop:
         )
 
     def _applies(self, fit: Fit) -> bool:
-        """A search that draws until its budget ends may number its candidates otherwise."""
+        """A distribution of the user's own may draw other values in each command."""
         job = fit.result.job
         is_drawn = job.candidate < len(self._plan.candidates)
         return is_drawn and to_json(fit.params) == to_json(self._plan.problem.forms(job))
@@ -118,7 +129,7 @@ class Loop:
         """Closing may take less than was kept back for it; then the search goes on."""
         if self._fatal or not (self.search.cut_short and self._budget.has_time_to_spare):
             return False
-        search = self._plan.new_search()
+        search = self._plan.new_search(self.search.earlier)
         search.replay(self.search.ladder.results.values())
         if self._budget.closing(search, workers.n_workers, spare=True)[1]:
             return False
@@ -157,6 +168,7 @@ class Loop:
         if is_new_failure:
             where = "the refit" if job.fold == REFIT else f"fold {job.fold} at {job.resource}"
             title = f"candidate {job.candidate} failed on {where}: {to_json(forms)}"
+            self._claim.require_held()
             self._folder.log(f"{title}\n{report.traceback or result.error}\n")
 
     def _progress(self, workers: Workers) -> Progress:

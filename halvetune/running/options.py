@@ -1,6 +1,7 @@
 """How a run is asked for, and how it is watched."""
 
 import math
+import warnings
 from dataclasses import dataclass
 from importlib.util import find_spec
 from pathlib import Path
@@ -40,7 +41,7 @@ class RunOptions:
 
 
 class Watcher:
-    """Told how a run is going. This one shows nothing."""
+    """Told how a run is going. This one shows no progress."""
 
     def begin(self, plan: dict[str, Any], n_recalled: int) -> None:
         """`plan` is what `plan --json` prints, and `n_recalled` fits came from the journal."""
@@ -50,3 +51,7 @@ class Watcher:
 
     def end(self) -> None:
         pass
+
+    def remark(self, text: str) -> None:
+        """What the user must hear even where no progress is shown."""
+        warnings.warn(text, stacklevel=2)

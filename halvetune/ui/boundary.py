@@ -39,10 +39,13 @@ class Output:
         return print_summary(console_on(self.stream), summary, plan)
 
     @staticmethod
-    def progress() -> Watcher:
+    def progress(quiet: bool) -> Watcher:
+        from halvetune.ui.plain import PlainLines, Quiet
+
+        if quiet:
+            return Quiet()
         from halvetune.ui.console import console_on
         from halvetune.ui.live import LiveTable
-        from halvetune.ui.plain import PlainLines
 
         console = console_on(sys.stderr)
         is_live = sys.stderr.isatty() and not console.is_dumb_terminal

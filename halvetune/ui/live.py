@@ -11,9 +11,8 @@ from rich.table import Table
 from rich.text import Text
 
 from halvetune.results.progress import Progress, RungProgress
-from halvetune.running.options import Watcher
 from halvetune.ui import wording
-from halvetune.ui.plain import headline, opening_notes
+from halvetune.ui.plain import Quiet, headline, opening_notes
 
 _MOST_RUNGS = 8
 _MOST_FAILURES = 2
@@ -23,7 +22,7 @@ _LEADER_COLUMNS_WIDTH = 30
 _NARROWEST_PARAM = 7
 
 
-class LiveTable(Watcher):
+class LiveTable(Quiet):
     def __init__(self, console: Console) -> None:
         self._console = console
         self._live = Live(

@@ -1,5 +1,6 @@
 """Progress for logs: a line for each rung, and a sign of life now and then."""
 
+import sys
 from typing import Any, TextIO
 
 from halvetune.results.progress import Progress
@@ -20,7 +21,12 @@ def opening_notes(plan: dict[str, Any], n_recalled: int) -> list[str]:
     return [wording.printable(note) for note in plan["notes"]] + resumed
 
 
-class PlainLines(Watcher):
+class Quiet(Watcher):
+    def remark(self, text: str) -> None:
+        print(wording.printable(f"note: {text}"), file=sys.stderr, flush=True)
+
+
+class PlainLines(Quiet):
     def __init__(self, stream: TextIO) -> None:
         self._stream = stream
         self._resource = ""

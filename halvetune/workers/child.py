@@ -39,9 +39,10 @@ class Child:
                 os.kill(self.process.pid, signal.SIGUSR1)
             self.process.join(_SECONDS_TO_DIE)
 
-    def exit_code(self) -> int | None:
+    def cause_of_death(self) -> str:
         self.process.join(_SECONDS_TO_DIE)
-        return self.process.exitcode
+        names = {-number: number.name for number in signal.Signals}
+        return names.get(self.process.exitcode or 0, f"exit code {self.process.exitcode}")
 
     def last_stack(self) -> str:
         with suppress(OSError):

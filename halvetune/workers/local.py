@@ -8,7 +8,7 @@ import tempfile
 import time
 from collections.abc import Collection
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from multiprocessing.connection import wait
 from pathlib import Path
 
@@ -18,7 +18,7 @@ import psutil
 from halvetune.engine.jobs import Job, Result
 from halvetune.errors import HalvetuneError
 from halvetune.fitting.problem import Order, Problem, Report
-from halvetune.workers.blame import cause_of_death, lacks_disk, lacks_memory
+from halvetune.fitting.shortages import Shortage
 from halvetune.workers.child import Child
 from halvetune.workers.launch import ONE_THREAD
 from halvetune.workers.process import Setup
@@ -160,13 +160,13 @@ class LocalWorkers:
         return None
 
     def _judge(self, slot: _Slot, report: Report) -> Report | None:
-        error = report.result.error or ""
-        if lacks_disk(error):  # Not the candidate's fault, so it must not go on its record.
+        error = report.result.error
+        if report.shortage is Shortage.DISK:  # Not the candidate's fault, so not for its record.
             fix = "make room, and the same command goes on"
             raise HalvetuneError(
                 f"candidate {report.result.job.candidate} ran out of disk space ({error}); {fix}"
             )
-        if lacks_memory(error):
+        if report.shortage is Shortage.MEMORY:
             return self._try_again(slot, report)
         slot.task = None
         return report
@@ -184,10 +184,12 @@ class LocalWorkers:
         return self._after_death(slot) if is_silent and not slot.child.process.is_alive() else None
 
     def _after_death(self, slot: _Slot) -> Report | None:
-        cause, task = cause_of_death(slot.child.exit_code()), slot.task
+        cause, task, shortage = slot.child.cause_of_death(), slot.task, None
+        if cause == "SIGKILL":
+            cause, shortage = f"{cause}, most likely for want of memory", Shortage.MEMORY
         if task and task.started is not None:
             crash = _failure(task, f"Crash: the fit ended its process ({cause})", slot.child)
-            return self._try_again(slot, crash)
+            return self._try_again(slot, replace(crash, shortage=shortage))
         slot.n_false_starts += not slot.child.is_ready
         if slot.n_false_starts >= _TRIES_TO_START:
             raise self._cannot_start(cause)
@@ -200,7 +202,7 @@ class LocalWorkers:
         self._replace(slot)
         if task is None or task.is_second_try:
             return failure
-        runs_alone = lacks_memory(failure.result.error or "")
+        runs_alone = failure.shortage is Shortage.MEMORY
         slot.task = _Task(task.order, task.timeout, is_second_try=True, runs_alone=runs_alone)
         return None
 

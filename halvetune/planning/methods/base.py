@@ -15,7 +15,7 @@ from halvetune.engine.schedule import Rung, Schedule
 from halvetune.errors import mistake
 from halvetune.fitting.problem import EPOCHS, ROWS
 from halvetune.planning.candidates import Candidates
-from halvetune.planning.samplers import draw
+from halvetune.planning.samplers import draw, draw_on
 from halvetune.planning.space import Space
 from halvetune.spec import Spec
 from halvetune.spec.limits import MAX_CANDIDATES
@@ -62,15 +62,27 @@ class Method(ABC):
 
     def n_to_draw(self) -> int:
         """Where the spec gives no number."""
+        return self.default_n_candidates
+
+    def for_budget(self, planned: Candidates) -> Candidates:
+        """The planned candidates, and as many more as the time budget could try."""
         if not self.is_open_ended:
-            return self.default_n_candidates
+            return planned
         n = math.ceil(_CANDIDATES_PER_SECOND * (self.spec.time_budget or 0))
-        fewest = _FEWEST_SOBOL_POINTS if self.sampler == "sobol" else self.default_n_candidates
-        return min(MAX_CANDIDATES, max(n, fewest))
+        return self._drawn_on(planned, max(n, _FEWEST_SOBOL_POINTS * (self.sampler == "sobol")))
+
+    def including(self, candidates: Candidates, number: int) -> Candidates:
+        """Also those up to `number`, which an earlier command drew under its own budget."""
+        n = number
+        while len(candidates) <= number and n < MAX_CANDIDATES:
+            n *= 2
+            candidates = self._drawn_on(candidates, n)
+        return candidates
+
+    def _drawn_on(self, candidates: Candidates, n: int) -> Candidates:
+        return draw_on(candidates, self.sampler, min(n, MAX_CANDIDATES), self.spec.random_state)
 
     def schedule(self, n_candidates: int) -> Schedule:
-        if self.is_open_ended:  # The rungs are those that the same search has without a budget.
-            n_candidates = min(n_candidates, self.default_n_candidates)
         if math.log(max(n_candidates, self.largest)) > MAX_RUNGS * math.log(self.factor):
             raise mistake("factor", f"it would take over {MAX_RUNGS} rungs; use a larger one")
         return Schedule(
@@ -94,9 +106,14 @@ class Method(ABC):
         return Fraction(str(self.spec.factor or self.default_factor))
 
     @property
-    def is_open_ended(self) -> bool:
+    def can_draw_on(self) -> bool:
+        """Whether a time budget would keep it drawing candidates."""
         draws = self.spec.param_distributions is not None and self.spec.n_candidates is None
-        return draws and self.spec.time_budget is not None and self.adaptive
+        return draws and self.adaptive
+
+    @property
+    def is_open_ended(self) -> bool:
+        return self.can_draw_on and self.spec.time_budget is not None
 
     @property
     def rare_share(self) -> float:

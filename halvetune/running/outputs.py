@@ -1,0 +1,44 @@
+"""The files that a command ends with."""
+
+import json
+import math
+from typing import Any
+
+from halvetune.planning.plan import Plan
+from halvetune.results import folder as files
+from halvetune.results.csv_text import to_csv
+from halvetune.results.standings import Standings
+from halvetune.results.summary import Ending
+from halvetune.results.summary_keys import names_a_winner
+from halvetune.results.table import Columns, cv_results
+from halvetune.running.loop import Loop
+
+
+def output_files(
+    plan: Plan, loop: Loop, ending: Ending, summary: dict[str, Any]
+) -> dict[str, bytes]:
+    problem, spec = plan.problem, plan.spec
+    error_score = math.nan if spec.error_score == "raise" else float(spec.error_score)
+    columns = Columns(list(problem.scorers), problem.forms, spec.return_train_score, error_score)
+    table = cv_results(loop.search.ladder, ending.winner, columns)
+    return {
+        files.SUMMARY: f"{json.dumps(summary, indent=2)}\n".encode(),
+        files.STANDINGS: _standings(plan, loop, ending, summary).to_json(),
+        files.CSV: to_csv(table),
+        files.PARQUET: table.to_parquet(index=False),
+        files.SPEC: plan.loaded.to_yaml().encode(),
+    } | ({files.MODEL: ending.model} if ending.model else {})
+
+
+def _standings(plan: Plan, loop: Loop, ending: Ending, summary: dict[str, Any]) -> Standings:
+    ladder, budget = loop.search.ladder, plan.spec.time_budget
+    return Standings(
+        entries=[(c, rung, ladder.entries[rung][c]) for c, rung in ladder.begun_entries()],
+        winner=ending.winner if names_a_winner(summary) else None,
+        test_scores=[str(score) for score in (ending.refit.scores if ending.refit else ())],
+        is_complete=summary["status"] == "complete",
+        n_in_field=plan.n_in_field,
+        n_results=len(ladder.results),
+        time_budget=budget,
+        had_budget=budget is not None or loop.search.earlier.had_budget,
+    )

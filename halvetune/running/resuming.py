@@ -1,0 +1,77 @@
+"""Taking up a run where its folder left it."""
+
+from typing import Any
+
+from halvetune.engine.earlier import Earlier
+from halvetune.engine.ladder import Entry
+from halvetune.planning.plan import Plan
+from halvetune.results import folder as files
+from halvetune.results.claim import Claim
+from halvetune.results.folder import RunFolder
+from halvetune.results.standings import Standings
+from halvetune.results.summary_keys import has_every_key
+from halvetune.results.table import entries_in
+from halvetune.running.loop import Loop
+
+
+def complete_summary(plan: Plan, folder: RunFolder) -> dict[str, Any] | None:
+    """That of a run which has nothing left to search or to make again."""
+    summary, standings = folder.summary(), folder.standings()
+    outputs = (files.CSV, files.PARQUET, files.SPEC, files.LOG)
+    has_files = folder.has(*outputs, *([files.MODEL] if plan.spec.refit else []))
+    if not (has_files and has_every_key(summary) and _is_complete(plan, standings)):
+        return None
+    folder.journal.verify()
+    return summary
+
+
+def budget_is_idle(plan: Plan, folder: RunFolder) -> bool:
+    """Whether this command brings a new budget to a run that has no candidate left to try."""
+    standings = folder.standings()
+    is_new = standings and plan.spec.time_budget not in (None, standings.time_budget)
+    return bool(is_new) and _is_complete(plan, standings)
+
+
+def with_earlier_candidates(plan: Plan, folder: RunFolder) -> Plan:
+    fits = folder.journal.fits() if plan.method.can_draw_on else ()
+    return plan.including(max((fit.result.job.candidate for fit in fits), default=-1))
+
+
+def resumed_loop(plan: Plan, claim: Claim, header: dict[str, Any], started: float) -> Loop:
+    folder = claim.folder
+    summary = folder.summary()
+    # Whoever repeats a search that found no winner has mended something, such as a server.
+    if summary and summary["status"] == "failed" and summary["best_params"] is None:
+        folder.forget_failures()
+    standings = folder.standings()
+    earlier = _earlier(plan, folder, standings)
+    loop = Loop(plan, claim, earlier, started)
+    loop.recall()
+    if standings and earlier.winner and folder.has(files.MODEL):
+        model = (folder.path / files.MODEL).read_bytes()
+        loop.reuse_model(earlier.winner, model, tuple(map(float, standings.test_scores)))
+    has_all_fits = standings and len(loop.search.ladder.results) >= standings.n_results
+    if has_all_fits and _is_complete(plan, standings):
+        loop.search.end_as_earlier()
+    folder.journal.open(header)
+    if not folder.has(files.SPEC):
+        folder.write(files.SPEC, plan.loaded.to_yaml().encode())
+    return loop
+
+
+def _is_complete(plan: Plan, standings: Standings | None) -> bool:
+    return bool(standings and standings.is_complete and plan.n_in_field <= standings.n_in_field)
+
+
+def _earlier(plan: Plan, folder: RunFolder, standings: Standings | None) -> Earlier:
+    header, summary = folder.journal.header(), folder.summary()
+    had_budget = bool(
+        (header and header["plan"]["time_budget"] is not None)
+        or (summary and summary["status"] == "budget")
+        or len(plan.candidates) > plan.n_in_field
+        or (standings and standings.had_budget)
+    )
+    if standings is None:  # Deleted, or there has been no ending yet.
+        return Earlier(*entries_in(folder.path / files.PARQUET), had_budget)
+    entries = {Entry(candidate, rung): folds for candidate, rung, folds in standings.entries}
+    return Earlier(entries, Entry(*standings.winner) if standings.winner else None, had_budget)
