@@ -188,7 +188,7 @@ def reading_csv():
     columns |= {f"word{n}": rng.choice(["north", "south", "east"], n_rows) for n in range(2)}
     readers = {
         "pandas": "from pandas import read_csv as read",
-        "halvetune": "from halvetune.data.files import read_table as read",
+        "halvetune": "from halvetune.tables import read_table as read",
     }
     with tempfile.TemporaryDirectory() as folder:
         pd.DataFrame(columns).to_csv(path := Path(folder, "table.csv"), index=False)

@@ -183,6 +183,10 @@ def predict(
         list[str] | None,
         typer.Option("--set", metavar="KEY=VALUE", help="Change a key under data.read."),
     ] = None,
+    allow_unseen: Annotated[
+        list[str] | None,
+        typer.Option(metavar="COL", help="Accept a column of mostly new categories."),
+    ] = None,
 ) -> None:
     """Predict new rows with a run's winner."""
     with answering() as output:
@@ -190,7 +194,13 @@ def predict(
             from halvetune.predicting.predictions import write_predictions
 
         for note in write_predictions(
-            folder, table, out, proba=proba, keep=keep or (), overrides=overrides or ()
+            folder,
+            table,
+            out,
+            proba=proba,
+            keep=keep or (),
+            overrides=overrides or (),
+            allow_unseen=allow_unseen or (),
         ):
             _tell(f"note: {note}")
         print(printable(out), file=output.stream)

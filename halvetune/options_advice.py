@@ -4,6 +4,7 @@ import re
 import shlex
 from collections.abc import Iterator
 from contextlib import contextmanager
+from typing import Any
 
 from halvetune.errors import HalvetuneError, Mistakes, as_yaml
 from halvetune.spec import parse_value
@@ -26,6 +27,14 @@ def _as_options(line: re.Match[str]) -> str:
         value = parse_value(line[2])
     except HalvetuneError:  # A sketch such as [...], or a name with a backquote in it.
         return line[0]
-    parts = {f"{key}.{k}": v for k, v in value.items()} if isinstance(value, dict) else {key: value}
-    settings = (f"{name}={as_yaml(each)}" for name, each in parts.items())
+    settings = (f"{name}={as_yaml(each)}" for name, each in _settings(key, value))
     return "`" + " ".join(f"--set {shlex.quote(each)}" for each in settings) + "`"
+
+
+def _settings(key: str, value: Any) -> Iterator[tuple[str, Any]]:
+    """One option for each key and column, so that none undoes another."""
+    if isinstance(value, dict) and not any("=" in str(name) for name in value):
+        for name, each in value.items():
+            yield from _settings(f"{key}.{name}", each)
+    else:
+        yield key, value

@@ -5,7 +5,7 @@ from contextlib import closing
 from typing import Any
 
 from halvetune.errors import Interrupted, NoWinnerError
-from halvetune.planning.describing import describe
+from halvetune.planning.describing import describe, precedent_for_new_rows
 from halvetune.planning.fingerprint import fingerprint
 from halvetune.planning.importing import importable
 from halvetune.planning.plan import Plan, make_plan
@@ -34,6 +34,7 @@ def run_spec(loaded: LoadedSpec, options: RunOptions, watcher: Watcher) -> Summa
     with importable(loaded.folder):
         plan = make_plan(loaded, parse_value(earlier["best_params_yaml"]) if earlier else None)
         header: dict[str, Any] = {"fingerprint": fingerprint(plan), "plan": describe(plan)}
+        header["precedent"] = precedent_for_new_rows(plan)
         if earlier and options.max_drop is not None:
             has_test_score = plan.problem.test is not None and plan.spec.refit
             require_comparable(earlier, header["plan"], has_test_score)

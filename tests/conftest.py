@@ -10,6 +10,7 @@ import yaml
 from hypothesis import settings
 
 import halvetune
+from halvetune.tables import read_table
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
@@ -61,6 +62,18 @@ def tune(write_spec, tmp_path):
         return Run(halvetune.run(write_spec(spec, module), **options))
 
     return run
+
+
+@pytest.fixture
+def read(tmp_path):
+    """Reads text or bytes as a table."""
+
+    def read(content, options=None, name="table.csv", **keywords):
+        path = tmp_path / name
+        path.write_bytes(content if isinstance(content, bytes) else content.encode())
+        return read_table(path, options or {}, **keywords)
+
+    return read
 
 
 @pytest.fixture

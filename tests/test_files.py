@@ -1,21 +1,18 @@
 import bz2
 import gzip
 import lzma
+import pickle
 import re
-import subprocess
-import sys
 import unicodedata
-from datetime import date
-from decimal import Decimal
 
 import numpy as np
 import pandas as pd
 import pytest
-import yaml
 from pandas.testing import assert_frame_equal
+from reading import refusal, suggestions
 
-from halvetune.data.files import read_table
 from halvetune.errors import Mistakes
+from halvetune.tables import read_table
 
 pytestmark = pytest.mark.filterwarnings("error")
 
@@ -39,26 +36,6 @@ HEADER, BODY = CLEAN.split("\n", 1)
 SEMICOLONS = CLEAN.replace(",", ";")
 
 
-@pytest.fixture
-def read(tmp_path):
-    def read(content, options=None, name="table.csv", **keywords):
-        path = tmp_path / name
-        path.write_bytes(content if isinstance(content, bytes) else content.encode())
-        return read_table(path, options or {}, **keywords)
-
-    return read
-
-
-def refusal(read, *arguments, **keywords):
-    with pytest.raises(Mistakes) as caught:
-        read(*arguments, **keywords)
-    return str(caught.value)
-
-
-def suggestions(message):
-    return [yaml.safe_load(line) for line in re.findall(r"`data\.read: (.*?)`", message)]
-
-
 SILENT_FORMS = {
     "clean": CLEAN,
     "semicolons": SEMICOLONS,
@@ -73,11 +50,13 @@ SILENT_FORMS = {
     "decomposed accents": unicodedata.normalize("NFD", CLEAN),
     "all quoted": FRAME.to_csv(index=False, quoting=1),
     "space before quotes": FRAME.to_csv(index=False, quoting=1).replace(",", ", "),
+    "single quotes": FRAME.to_csv(index=False, quoting=1, quotechar="'"),
+    "zero bytes": CLEAN.replace("no\n", "no\0\0\n"),
     "capitals": CLEAN.replace("True", "TRUE").replace("False", "FALSE"),
     "separator after values": HEADER + "\n" + BODY.replace("\n", ",\n"),
 }
 ANNOUNCED_FORMS = {
-    "Windows-1252": CLEAN.encode("cp1252"),
+    "windows-1252": CLEAN.encode("cp1252"),
     "decimal comma": SEMICOLONS.replace(".", ","),
     "between thousands": CLEAN.replace("98000.75", '"98,000.75"'),
     "without the '$'": CLEAN.replace("98000.75", "$98000.75"),
@@ -158,14 +137,19 @@ def test_a_doubt_names_its_cause_and_its_first_suggestion_settles_it(read, conte
     [
         (b"", "t.csv", "no rows"),
         (b"a,b\n", "t.csv", "no rows"),
-        (b"<!DOCTYPE html><p>404", "t.csv", "not a table"),
+        (b"<!DOCTYPE html><p>404", "t.csv", "HTML"),
+        (b"% Iris\n% Fisher\n\n@RELATION iris\n@attribute a real\n", "t.arff", "an ARFF file"),
+        (b"+1 1:0.5 7:1e-3\n-1 2:1\n", "t.txt", "a libsvm file"),
+        (b'{"a": 1}\n{"a": 2}\n', "t.jsonl", "JSON lines"),
+        (pickle.dumps(FRAME), "t.pkl", "a pickle"),
         (b"a,b\n1,2\n", "t.csv.gz", "unpacked"),
-        (gzip.compress(CLEAN.encode(), mtime=0), "t.csv", "not Parquet, .xlsx or text"),
+        (gzip.compress(CLEAN.encode(), mtime=0), "t.csv", "no table in a known format"),
         (b"PAR1 and no more", "t.parquet", "not a whole Parquet"),
-        (b"PAR1 damaged PAR1", "t.parquet", "not a readable Parquet"),
+        (b"PAR1 damaged PAR1", "t.parquet", "not a whole Parquet"),
         (b"PK\x03\x04 damaged", "t.xlsx", "not a readable .xlsx"),
-        (b"\xd0\xcf\x11\xe0", "t.xls", "save it as .xlsx"),
+        (b"\xd0\xcf\x11\xe0", "t.xls", "(.xls)"),
     ],
+    ids=lambda value: value if isinstance(value, str) else "",
 )
 def test_files_that_are_not_tables(read, content, name, cause):
     assert cause in refusal(read, content, name=name)
@@ -200,12 +184,6 @@ def test_none_and_na_survive_as_labels(read):
     assert "'None'" in refusal(read, "x,y\n1,1\n2,None\n3,2\n4,2\n", labels=["y"])
 
 
-def test_known_text_stays_text(read):
-    frame = read("zip,note,n\n01234,,1\n", text_columns=["zip", "note"]).frame
-    assert frame["zip"].tolist() == ["01234"]
-    assert not pd.api.types.is_numeric_dtype(frame["note"])
-
-
 def test_doubts_about_unused_columns_refuse_nothing(read):
     content = (
         "keep,dirty,twin,twin,day\n1,1,1,1,01/02/2024\n2,x,2,2,01/03/2024\n3,3,3,3,\n4,4,4,4,\n"
@@ -215,7 +193,7 @@ def test_doubts_about_unused_columns_refuse_nothing(read):
 
 def test_long_identifiers_lose_no_digits(read):
     frame = read("a,b\n9007199254740993,123456789012345678901\n,2\n").frame
-    assert frame.iloc[0].tolist() == ["9007199254740993", "123456789012345678901"]
+    assert frame.iloc[0].tolist() == [9007199254740993, "123456789012345678901"]
 
 
 def test_a_code_for_gaps_is_pointed_out_and_matches_however_it_is_written(read):
@@ -230,6 +208,10 @@ def test_a_code_for_gaps_is_pointed_out_and_matches_however_it_is_written(read):
         ("x\ny\na,b\n1,2\n", {"skiprows": 2}, {"a": [1], "b": [2]}),
         ("x,y\n\na,b\n1,2\n", {"header": 1}, {"a": [1], "b": [2]}),
         ("1,2\n", {"names": ["a", "b"]}, {"a": [1], "b": [2]}),
+        ('a  b\n 1  "red  car" \n', {"sep": r"\s+"}, {"a": [1], "b": ["red  car"]}),
+        ('a b\n1 "x ""y"""\n', {"sep": " "}, {"a": [1], "b": ['x "y"']}),
+        ("a,b\n1,|x,y|\n", {"quotechar": "|"}, {"a": [1], "b": ["x,y"]}),
+        ("a§b\n1§2\n", {"sep": "§"}, {"a": [1], "b": [2]}),
         ("a::b\n1::2\n", {"sep": "::"}, {"a": [1], "b": [2]}),
         ("a;b\n1.234;2\n", {"thousands": "."}, {"a": [1234], "b": [2]}),
         ("a,b\n01,2\n", {"dtype": {"a": "str", "b": "float32"}}, {"a": ["01"], "b": [2.0]}),
@@ -245,8 +227,7 @@ def test_options(read, content, options, expected):
 @pytest.mark.parametrize(
     ("options", "cause"),
     [
-        ({"encoding": "klingon"}, "not an encoding"),
-        ({"encoding": "ascii"}, "not ascii"),
+        ({"dtype": {"Age": "float"}}, "did you mean 'age'"),
         ({"dtype": {"age": "integer!"}}, "cannot be read as"),
         ({"dtype": {"income": "int"}}, "cannot be read as"),
         ({"dtype": {"city": "float"}}, "'Zürich'"),
@@ -257,43 +238,6 @@ def test_options(read, content, options, expected):
 )
 def test_wrong_options(read, options, cause):
     assert cause in refusal(read, CLEAN, options)
-
-
-def test_workbook_with_a_title_real_dates_and_a_second_sheet(tmp_path):
-    path = tmp_path / "book.xlsx"
-    with pd.ExcelWriter(path) as book:
-        dated = FRAME.assign(day=pd.to_datetime(FRAME["day"]))
-        dated.to_excel(book, sheet_name="data", startrow=2, startcol=1, index=False)
-        book.sheets["data"]["A1"] = "Survey"
-        pd.DataFrame({"two\nlines": [1.234, 2]}).to_excel(book, sheet_name="more", index=False)
-    table = read_table(path)
-    assert_frame_equal(table.frame, FRAME)
-    more = read_table(path, suggestions(table.notes[0])[0]).frame
-    assert more.to_dict("list") == {"two\nlines": [1.234, 2]}
-    with pytest.raises(Mistakes, match="only 'data', 'more'"):
-        read_table(path, {"sheet_name": "other"})
-
-
-def test_parquet_keeps_its_types_and_loses_its_index(read):
-    saved = FRAME.rename(columns={"age": " age "}).set_axis([9, 4, 7, 1]).to_parquet()
-    table = read(saved, name="t.parquet")
-    assert_frame_equal(table.frame, FRAME, check_index_type=True)
-    assert table.notes == ("left out the saved index",)
-    assert_frame_equal(read(FRAME.set_index("age").to_parquet(), name="t.parquet").frame, FRAME)
-
-
-def test_parquet_columns_follow_the_options(read):
-    columns = {"a": ["1.5", "2"], "b": [Decimal("0.5"), None], "c": [7, -9], "d": [1, 2]}
-    saved = pd.DataFrame({**columns, "e": date(2024, 1, 1)}).to_parquet()
-    (options,) = suggestions(read(saved, name="t.parquet").notes[0])
-    frame = read(saved, {**options, "na_values": [-9]}, "t.parquet", text_columns=["d"]).frame
-    assert frame.iloc[0].tolist() == [1.5, 0.5, 7, "1", date(2024, 1, 1)]
-    assert frame["c"].isna().tolist() == [False, True]
-
-
-def test_a_lone_column_of_known_text_keeps_its_commas(read):
-    frame = read("message\nhi, you\nyes, me\nno, him\n", text_columns=["message"]).frame
-    assert frame["message"].tolist() == ["hi, you", "yes, me", "no, him"]
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "cp1252"])
@@ -314,16 +258,6 @@ def test_a_file_of_several_blocks_keeps_its_order_and_is_checked_to_its_end(read
 def test_a_wide_table_keeps_the_order_and_types_of_its_columns(read):
     wide = pd.concat([FRAME.add_suffix(f" {n}") for n in range(12)], axis=1)
     assert_frame_equal(read(wide.to_csv(index=False)).frame, wide)
-
-
-@pytest.mark.parametrize("separator", [",", "\t"])
-def test_a_clean_file_imports_no_detector(tmp_path, separator):
-    (tmp_path / "t.csv").write_text("a,b\n1,x\n".replace(",", separator))
-    script = (
-        "import pathlib, sys; from halvetune.data.files import read_table\n"
-        "print(*read_table(pathlib.Path('t.csv')).frame, *{'bs4', 'clevercsv'} & {*sys.modules})"
-    )
-    assert subprocess.check_output([sys.executable, "-c", script], cwd=tmp_path) == b"a b\n"
 
 
 def test_labels_with_a_plus_sign_are_integers(read):

@@ -94,7 +94,9 @@ DAYS = pd.date_range("2024-01-01", periods=N_ROWS).strftime("%Y-%m-%d")
         ("session_number", REPEATED, "# groups: session_number"),
         ("last_login", np.roll(DAYS, 7), "# time: last_login"),
         ("shipped", DAYS, "time: shipped"),
-        ("user_id", np.where(RISING, REPEATED, np.nan), "# groups: user_id"),
+        ("user_id", np.where(RISING, REPEATED, np.nan), "groups: user_id"),
+        ("user_id", np.where(RISING % 3, np.nan, REPEATED), "# groups: user_id"),
+        ("day", np.where(RISING, DAYS, None), "time: day"),
         ("store_id", REPEATED, "# groups: store_id"),
         ("patient_age", REPEATED, None),
         ("age_group", REPEATED, None),
@@ -145,6 +147,23 @@ def test_the_readers_doubts_are_in_the_spec(init, table):
     path = init(frame)
     assert re.search("# Note: .*-200", path.read_text())
     assert load_spec(path).spec.data.path == "data.csv"
+
+
+@pytest.mark.parametrize("names", [("a", "b"), ("a.1", "7")])
+def test_the_fixes_for_two_columns_work_together(init, table, names):
+    dirty = {name: [*range(1, N_ROWS), "refused"] for name in names}
+    frame = table[["x", "y"]].assign(**dirty)
+    with pytest.raises(HalvetuneError) as caught:
+        init(frame)
+    fixes = [shlex.split(each)[1] for each in re.findall("gaps with `(.*?)`", str(caught.value))]
+    assert load_spec(init(frame, *fixes)).spec.data.read.na_values == {
+        n: ["refused"] for n in names
+    }
+
+
+def test_labels_that_differ_only_in_spelling_are_classes(init, table):
+    spec = init(table[["x"]].assign(y=["01", "1", "001", "02"] * 30))
+    assert halvetune.plan(spec)["data"]["n_classes"] == 4
 
 
 def test_a_target_named_as_classes_is_classes(init, table):

@@ -1,3 +1,5 @@
+import re
+import shlex
 import shutil
 
 import numpy as np
@@ -78,8 +80,45 @@ def test_dates_keep_the_training_order(train, predict, form, label):
     )
     run = train(frame)
     assert predict(run, "day\n01/12/2024\n")["prediction"].tolist() == [label]
-    with pytest.raises(HalvetuneError, match="'day' holds 'soon'"):
+    with pytest.raises(HalvetuneError, match=r"line 2: column 'day' .* holds 'soon'"):
         predict(run, "day\nsoon\n")
+
+
+def test_a_few_unseen_values_are_counted_and_many_are_refused(train, table, cli, tmp_path):
+    command = ["predict", train(table).folder, "new.csv", "--out", "out.csv"]
+    (tmp_path / "new.csv").write_text("a,b,code\n0,0,x\n0,0,y\n0,0,new\n")
+    assert "'code': 1 of 3 values are in no training row, such as 'new'" in cli(*command).stderr
+    for codes in ("X", "pqr"):
+        table.head(len(codes)).assign(code=list(codes)).to_csv(tmp_path / "new.csv", index=False)
+        refused = cli(*command)
+        assert refused.returncode == 2
+    assert cli(*command, *shlex.split(re.search("`(.*)`", refused.stderr)[1])).returncode == 0
+    assert len(pd.read_csv(tmp_path / "out.csv")) == 3
+
+
+def test_the_saved_model_takes_the_file_as_pandas_reads_it(tune, tmp_path):
+    labels = np.arange(60) % 6
+    columns = {"plan": np.array([" plus", "pro "])[labels % 2], "y": labels}
+    pd.DataFrame(columns | {"code": [f"0{n}" for n in labels // 2]}).to_csv(tmp_path / "t.csv")
+    run = tune(TREE | {"data": {"path": "t.csv", "target": "y"}})
+    for types in (None, str):
+        assert run.model.predict(pd.read_csv(tmp_path / "t.csv", dtype=types)).tolist() == [*labels]
+
+
+def test_an_identifier_gives_no_target_away_and_is_not_needed_later(train, predict, table):
+    frame = table[["b", "y"]].sort_values("y").assign(customer_id=range(1000, 1160, 2))
+    run = train(frame, cv=None)
+    assert run["best_score"] < 0.8
+    assert len(predict(run, table[["b"]])) == 80
+
+
+def test_a_run_needs_no_spec_to_predict_and_holds_no_identifier(train, predict, table):
+    run = train(table.assign(name=[f"secret{n}" for n in range(80)]), {"read": {"na_values": [-5]}})
+    (run.folder / "spec.yaml").unlink()
+    assert predict(run, "a,b,code\n-5,0,x\n", proba=True).equals(
+        predict(run, "a,b,code\n,0,x\n", proba=True)
+    )
+    assert "secret" not in (run.folder / "journal.jsonl").read_text()
 
 
 def test_numbers_keep_the_training_decimal_mark(train, predict):
@@ -127,7 +166,7 @@ def test_bad_requests_are_named_and_write_nothing(train, predict, table, tmp_pat
     run = train(table, estimator="sklearn.linear_model.RidgeClassifier", param_grid={"alpha": [1]})
     for rows, options, message in [
         (table.rename(columns={"code": "Code"}), {}, "no column 'code'; did you mean 'Code'"),
-        (table.assign(a="high"), {}, "'a', which held no text"),
+        (table.assign(a="high"), {}, "'a' held numbers in training"),
         (table, {"proba": True}, "gives no probabilities"),
         (table, {"overrides": ["cv=3"]}, "only data.read"),
     ]:

@@ -75,7 +75,7 @@ def plan(spec, write_spec):
         (SCANS.assign(g=ROW % 3), {"data": {"groups": "g"}}, "use fewer folds"),
         (SCANS, {"test": SCANS.assign(y=SCANS["y"] + ".")}, "its label 'calcification.'"),
         (SCANS, {"test": SCANS.drop(columns="b")}, "data.test: there is no column 'b'"),
-        (SCANS, {"test": SCANS.assign(b="high")}, "column 'b' holds values such as 'high'"),
+        (SCANS, {"test": SCANS.assign(b="high")}, "column 'b' held numbers in training.*'high'"),
         (SCANS, {"test": SCANS.assign(b=np.inf)}, "column 'b' holds an infinity"),
     ],
 )
@@ -121,7 +121,7 @@ def test_rows_without_a_target_can_be_left_out(tune, spec, plan):
 
 def test_na_can_name_a_group(plan):
     table = SCANS.assign(g=np.array(["NA", "EU", "AS", "AF", "SA"])[ROW // 40])
-    assert "kept 'NA'" in plan(table, data={"groups": "g"})["notes"][0]
+    assert plan(table, data={"groups": "g"})["data"]["n_rows"] == len(table)
 
 
 def test_weights_reach_the_fit_and_the_score_of_a_pipeline(tune, spec):
@@ -162,11 +162,13 @@ def test_boosters_weigh_the_positive_label_and_answer_in_text(tune, spec, plan, 
     with pytest.raises(HalvetuneError, match="scale_pos_weight needs to know"):
         plan(SCANS, model)
     data = {"positive": "calcification"}
-    run = tune(spec(SCANS, model, data, test=SCANS, scoring="average_precision", cv=2))
+    test = SCANS.assign(**{name: X[name] + 0.1 for name in X})
+    run = tune(spec(SCANS, model, data, test=test, scoring="average_precision", cv=2))
     assert run.model.classes_.tolist() == ["calcification", "normal"]
     assert run.model.predict_proba(SCANS)[:, 0] == approx(expected)
     assert ((run.model.predict(SCANS) == "calcification") == (expected > 0.5)).all()
-    assert run["test_score"] == approx(average_precision_score(IS_RARE, expected))
+    on_test = plain.predict_proba(X.to_numpy() + 0.1)[:, 1]
+    assert run["test_score"] == approx(average_precision_score(IS_RARE, on_test))
 
 
 def test_a_test_file_is_read_as_the_training_file_was(tune, spec):

@@ -12,6 +12,7 @@ from halvetune.data.dataset import Dataset, Rows
 from halvetune.errors import MistakeCollector, did_you_mean, mistake
 
 _COLUMNS_TO_LIST = 12
+_LONGEST_FIXED_TEXT = 64
 
 
 @dataclass(frozen=True)
@@ -49,7 +50,7 @@ class Roles:
     def assign(self, frame: pd.DataFrame) -> Dataset:
         frame = frame.reset_index(drop=True)  # Messages number the rows by this index.
         if len(rows := self.complete_rows(frame)) < len(frame):
-            labels = [name for name in self.named("target") if name in self.dropna]
+            labels = [n for n in self.named("target") + self.named("groups") if n in self.dropna]
             frame = frame.iloc[rows]
             # The gaps had turned whole numbers into floats.
             frame = frame.assign(**{name: frame[name].convert_dtypes() for name in labels})
@@ -109,11 +110,19 @@ def plain_values(values: Any) -> Any:
     if isinstance(values, pd.Series | pd.DataFrame):
         values = values.to_numpy()
     try:
-        array = np.asarray(values)
-        return np.array(array.tolist()) if array.dtype == object else array
+        array = np.asarray(values, dtype=object if isinstance(values, list) else None)
+        if array.dtype != object or _has_long_text(array):
+            return array
+        return np.array(array.tolist())
     except ValueError as error:
         fix = "for several labels a row, give one column of 0 and 1 for each label"
         raise mistake("data", f"targets or groups are lists of several lengths; {fix}") from error
+
+
+def _has_long_text(array: Any) -> bool:
+    """NumPy's type gives each text the room of the longest."""
+    is_text = pd.api.types.infer_dtype(array.ravel(), skipna=False) == "string"
+    return is_text and max(map(len, array.flat)) > _LONGEST_FIXED_TEXT
 
 
 def _refuse_first(column: "pd.Series[Any]", is_bad: Any, role: str, wanted: str) -> None:

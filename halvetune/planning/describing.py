@@ -1,6 +1,6 @@
 """A plan as plain values: what `plan --json` prints, and what every view is drawn from."""
 
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from typing import Any
 
 from scipy import sparse
@@ -8,7 +8,7 @@ from scipy import sparse
 from halvetune.data.folds import is_shuffled
 from halvetune.engine.race import n_probed
 from halvetune.fitting.pipelines import is_plain_pipeline, is_skipped
-from halvetune.planning.inputs import feature_names, text_columns
+from halvetune.planning.inputs import feature_names
 from halvetune.planning.plan import Plan
 
 
@@ -39,6 +39,18 @@ def describe(plan: Plan) -> dict[str, Any]:
     }
 
 
+def precedent_for_new_rows(plan: Plan) -> dict[str, Any]:
+    """Only of the columns that the model uses: no identifier or group is written to the run."""
+    precedent, preprocessing = plan.inputs.precedent, plan.problem.preprocessing
+    names = feature_names(plan.problem.data.X)
+    used = set(map(str, names if isinstance(names, list) else [names]))
+    used -= set(preprocessing.left_out if preprocessing else ())
+    columns = {name: each for name, each in precedent.columns.items() if name in used}
+    if not isinstance(names, list):  # A lone column goes to a vectorizer, and has no categories.
+        columns = {name: each._replace(categories=None) for name, each in columns.items()}
+    return replace(precedent, columns=columns).to_json()
+
+
 def _estimator(estimator: Any) -> str:
     steps = [step for _, step in estimator.steps] if is_plain_pipeline(estimator) else [estimator]
     return " > ".join(str(step) if is_skipped(step) else type(step).__name__ for step in steps)
@@ -57,7 +69,6 @@ def _data(plan: Plan) -> dict[str, Any]:
     return {
         "source": spec.path or spec.loader,
         "test_file": spec.test if isinstance(spec.test, str) else None,
-        "read_as": plan.inputs.read_as,
         "row_shape": list(getattr(data.X, "shape", ())[1:]),
         "is_sparse": sparse.issparse(data.X),
         "n_rows": len(data),
@@ -67,6 +78,5 @@ def _data(plan: Plan) -> dict[str, Any]:
         "rarest_share": None if data.strata is None else data.rarest_share,
         **spec.model_dump(include={"target", "groups", "weights", "time", "positive"}),
         "features": feature_names(data.X),
-        "text_columns": text_columns(data.X),
         "treatments": problem.preprocessing.treatments if problem.preprocessing else {},
     }

@@ -5,7 +5,6 @@ import platform
 import sys
 from contextlib import suppress
 from importlib import metadata
-from pathlib import Path
 
 import joblib
 
@@ -36,11 +35,8 @@ def fingerprint(plan: Plan) -> dict[str, dict[str, str]]:
     }
 
 
-def _digest(source: Path | Dataset) -> str:
-    if isinstance(source, Dataset):
-        return str(joblib.hash((source.X, source.y)))
-    with source.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
+def _digest(source: str | Dataset) -> str:
+    return source if isinstance(source, str) else str(joblib.hash((source.X, source.y)))
 
 
 def _code(plan: Plan) -> tuple[dict[str, str], set[str]]:
@@ -51,7 +47,8 @@ def _code(plan: Plan) -> tuple[dict[str, str], set[str]]:
     beside_spec = local_sources(plan.loaded.folder)
     names = {*paths, *beside_spec, *definitions.modules_used}
     modules, libraries = follow_imports(names, _ALWAYS_USED)
-    digests |= {name: _digest(path) for name, path in (beside_spec | modules).items()}
+    for name, path in (beside_spec | modules).items():
+        digests[name] = hashlib.sha256(path.read_bytes()).hexdigest()
     digests.pop(MAIN, None)
     return dict(sorted(digests.items())), {*libraries, *_ALWAYS_USED}
 

@@ -1,6 +1,5 @@
 """The spec's `data`: the rows to search on, and the test rows that are set aside first."""
 
-from collections.abc import Collection
 from dataclasses import dataclass, field, fields, replace
 from pathlib import Path
 from typing import Any
@@ -9,13 +8,15 @@ import numpy as np
 import pandas as pd
 
 from halvetune.data.dataset import Dataset
-from halvetune.data.files import read_table
 from halvetune.data.folds import hold_out, leak
-from halvetune.data.likeness import require_alike
 from halvetune.data.roles import Roles
-from halvetune.errors import Mistakes, mistake
+from halvetune.data.test_file_checks import require_alike
+from halvetune.data.unseen import count_unseen
+from halvetune.errors import Mistakes, as_yaml, mistake
 from halvetune.planning.loaders import call_loader
 from halvetune.spec import DataSpec
+from halvetune.tables import Precedent, Table, read_table
+from halvetune.tables.profiles import precedent_of
 
 
 @dataclass
@@ -25,9 +26,12 @@ class Inputs:
     spec: DataSpec
     folder: Path
     seed: int
+    has_classes: bool = True  # Else the target is a quantity, however it is spelt.
     notes: list[str] = field(default_factory=list)
-    read_as: dict[str, Any] = field(default_factory=dict)  # What the first file showed.
-    sources: dict[str, Path | Dataset] = field(default_factory=dict)
+    # A file's digest, or a loader's data.
+    sources: dict[str, str | Dataset] = field(default_factory=dict)
+    precedent: Precedent = field(default_factory=lambda: Precedent({}))
+    padded: set[str] = field(default_factory=set)  # Columns that had spaces around their values.
 
     @property
     def roles(self) -> Roles:
@@ -35,7 +39,9 @@ class Inputs:
 
     def load(self) -> Dataset:
         if self.spec.path is not None:
-            data = self._assign(self._read("data.path", self.spec.path), self.spec.path)
+            table = self.read("data.path", self.spec.path)
+            data = self._assign(table.frame, self.spec.path)
+            self._remember(table.frame, table)
         else:
             data = self._from_loader(self.spec.loader or "")
         return data if data.time is None else data.take(np.argsort(data.time, kind="stable"))
@@ -59,22 +65,34 @@ class Inputs:
     def _path(self, name: str) -> Path:
         return self.folder / Path(name).expanduser()
 
-    def _read(self, key: str, name: str, as_text: Collection[str] = ()) -> pd.DataFrame:
-        path = self.sources[key] = self._path(name)
+    def read(self, key: str, name: str, precedent: Precedent | None = None) -> Table:
+        path, named = self._path(name), self.roles.named
         table = read_table(
             path,
-            self.read_as | self.spec.read.model_dump(exclude_unset=True),
-            labels=self.roles.named("target") + self.roles.named("groups"),
-            text_columns=as_text,
-            used=self.roles.is_used,
+            {} if precedent else self._options,
+            labels=named("target") + named("groups"),
+            quantities=named("time") + named("weights") + named("target") * (not self.has_classes),
+            used=precedent.columns.__contains__ if precedent else self.roles.is_used,
+            precedent=precedent,
         )
         self.notes += [f"{path.name}: {note}" for note in table.notes]
-        self.read_as = table.read_as | self.read_as
-        return table.frame
+        self.sources[key] = table.digest
+        return table
+
+    @property
+    def _options(self) -> dict[str, Any]:
+        return self.spec.read.model_dump(exclude_unset=True)
+
+    def _remember(self, frame: pd.DataFrame, table: Table | None = None) -> None:
+        used = {str(name): each for name, each in frame.items() if self.roles.is_used(str(name))}
+        self.precedent = precedent_of(used, self._options, table.reading if table else None)
+        self.padded = table.reading.padded if table else set()
 
     def _from_loader(self, loader: str) -> Dataset:
         data = call_loader(loader, self.spec.params, self.folder, self.seed)
         self.sources["data.loader"] = data
+        has_names = isinstance(data.X, pd.DataFrame | pd.Series)
+        self._remember(pd.DataFrame(data.X if has_names else None))
         named = [role for role in vars(self.roles) if self.roles.named(role)]
         if not named:
             return data
@@ -98,20 +116,26 @@ class Inputs:
             self.spec.target is None and data.y is not None
         ):
             raise mistake("data.test", "a file needs named columns and data.target; use a fraction")
-        if self.spec.path and self._path(self.spec.path).resolve() == self._path(name).resolve():
-            raise mistake("data.test", "it is the training file; name another, or use a fraction")
-        as_text = text_columns(data.X)
-        for role, values in (("target", data.y), ("groups", data.groups)):
-            as_text += self.roles.named(role) if np.asarray(values).dtype.kind == "U" else []
         roles = replace(self.roles, features=feature_names(data.X), drop=())
         try:
-            test = self._assign(self._read("data.test", name, as_text), name, roles)
+            table = self.read("data.test", name, self.precedent)
+            test = self._assign(table.frame, name, roles)
+            if table.digest == self.sources.get("data.path"):
+                raise mistake("data.test", "it is the training file; name another, or a fraction")
+            if isinstance(test.X, pd.DataFrame):
+                notes = count_unseen(test.X, self.precedent, self._dropping)
+                self.notes += [f"{Path(name).name}: {note}" for note in notes]
         except Mistakes as error:
-            raise mistake("data.test", "; ".join(m.message for m in error.mistakes)) from error
-        if self.spec.read.skiprows:
-            self.notes.append(f"{Path(name).name}: data.read.skiprows skips its lines too")
+            problem = "; ".join(each.message for each in error.mistakes)
+            # The settings are for both files, and one that suits this file may spoil the other.
+            if self.spec.path and "`data.read" in problem:
+                problem += "; or save the test file in the same way as the training file"
+            raise mistake("data.test", problem) from error
         require_alike(data, test)
         return test if data.strata is None else replace(test, y=test.y.ravel())
+
+    def _dropping(self, name: str) -> str:
+        return f"leave the column out with `data.drop: {as_yaml([*self.spec.drop, name])}`"
 
 
 def feature_names(X: Any) -> Any:
@@ -119,16 +143,3 @@ def feature_names(X: Any) -> Any:
     if isinstance(X, pd.DataFrame):
         return list(X.columns)
     return X.name if isinstance(X, pd.Series) else None
-
-
-def text_columns(X: Any) -> list[str]:
-    """Any later file must have these read as text too, even where they hold only digits."""
-    if not isinstance(X, pd.DataFrame | pd.Series):
-        return []
-    frame = pd.DataFrame(X)
-    kinds = {name: pd.api.types.infer_dtype(_values(frame[name])) for name in frame}
-    return [str(name) for name, kind in kinds.items() if kind == "string"]
-
-
-def _values(column: "pd.Series[Any]") -> Any:
-    return column.cat.categories if isinstance(column.dtype, pd.CategoricalDtype) else column

@@ -87,6 +87,7 @@ def _plan(loaded: LoadedSpec, spec: Spec, earlier_winner: dict[str, Any] | None)
         seed_unseeded(estimator, spec.random_state)
         space = spec_space(spec, estimator)
         examples = _examples(space)
+        inputs.has_classes = not is_regressor(examples[0])
         check_abilities(spec, examples, space.names)
     with found.check():
         scorers = build_scorers(spec.scoring)
@@ -105,7 +106,7 @@ def _plan(loaded: LoadedSpec, spec: Spec, earlier_winner: dict[str, Any] | None)
         positive = None if spec.data.positive is None else positive_label(data, spec.data.positive)
         suit_scorers(scorers, data, examples, positive)
     with found.check():
-        preprocessing = _preprocessing(spec, data, estimator)
+        preprocessing = _preprocessing(inputs, spec, data, estimator)
         if preprocessing is None:
             require_usable(data.X, examples)
     with found.check():
@@ -168,10 +169,12 @@ def _with_earlier_winner(
         ) from error
 
 
-def _preprocessing(spec: Spec, data: Dataset, estimator: Any) -> Preprocessing | None:
+def _preprocessing(
+    inputs: Inputs, spec: Spec, data: Dataset, estimator: Any
+) -> Preprocessing | None:
     is_bare = not isinstance(estimator, Pipeline)
     wanted = spec.preprocess == "auto" and is_bare and isinstance(data.X, pd.DataFrame)
-    return plan_preprocessing(data.X, estimator) if wanted else None
+    return plan_preprocessing(data.X, estimator, inputs.padded) if wanted else None
 
 
 def _folds(spec: Spec, data: Dataset, splitter: Any) -> tuple[Any, tuple[Fold, ...]]:

@@ -146,7 +146,7 @@ def _require_response(name: str, scorer: Any, examples: list[Any], data: Dataset
     if is_for_classes and all(map(is_regressor, examples)):
         raise mistake("scoring", f"{name} scores classes, but {model} is a regressor; try r2")
     is_for_numbers = scorer._score_func.__module__.endswith("._regression")
-    if is_for_numbers and data.strata is not None and data.y.dtype.kind == "U":
+    if is_for_numbers and data.strata is not None and data.y.dtype.kind in "UO":
         raise mistake("scoring", f"{name} scores numbers, but the labels are text; try accuracy")
     methods = np.atleast_1d(scorer._response_method).tolist()
     if not any(hasattr(each, method) for each in examples for method in methods):

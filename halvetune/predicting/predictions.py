@@ -12,7 +12,7 @@ from scipy import sparse
 from halvetune.errors import HalvetuneError, listed
 from halvetune.fitting.pipelines import last_step
 from halvetune.options_advice import advising_set
-from halvetune.predicting.new_rows import NewRows, likely_fix, read_rows
+from halvetune.predicting.new_rows import NewRows, Request, read_rows
 from halvetune.predicting.saved_run import SavedRun
 from halvetune.results import folder as files
 from halvetune.results.csv_text import to_csv
@@ -32,6 +32,7 @@ def write_predictions(
     proba: bool = False,
     keep: Sequence[str] = (),
     overrides: Sequence[str] = (),
+    allow_unseen: Sequence[str] = (),
 ) -> list[str]:
     """Gives the notes that the user should see."""
     run = SavedRun.at(folder)
@@ -39,7 +40,8 @@ def write_predictions(
     with run.model() as model:
         _require_methods(model, proba)
         with advising_set():
-            rows = read_rows(run, table, list(dict.fromkeys(keep)), overrides)
+            request = Request(table, keep, overrides, allow_unseen)
+            rows = read_rows(request, run.data, run.precedent(model))
         answers = _answers(model, rows, run.data, proba)
         changed = run.changed_modules()
     if clashes := [name for name in keep if name in answers]:
@@ -78,7 +80,7 @@ def _answers(model: Any, rows: NewRows, data: dict[str, Any], proba: bool) -> pd
         chances = model.predict_proba(rows.X) if proba else None
     except Exception as error:  # Estimators can raise anything.
         cause = f"{type(error).__name__}: {' '.join(str(error).split()):.300}"
-        fix = likely_fix(rows, data)
+        fix = "give it values like those that it was trained on"
         raise HalvetuneError(f"the model refused the rows ({cause}); {fix}") from error
     answers = pd.DataFrame(predicted.toarray() if sparse.issparse(predicted) else predicted)
     names = data["target"] if isinstance(data["target"], list) else range(answers.shape[1])

@@ -14,16 +14,34 @@ from sklearn.exceptions import InconsistentVersionWarning
 
 from halvetune.errors import HalvetuneError
 from halvetune.planning.importing import importable, local_sources
+from halvetune.predicting.release_0_1 import precedent_of_release_0_1
 from halvetune.results.folder import MODEL, RunFolder
 from halvetune.results.stored import header_of
+from halvetune.tables import Precedent
 
 
 @dataclass(frozen=True)
 class SavedRun:
     path: Path
-    data: dict[str, Any]  # The plan's description of the training data.
-    spec_folder: Path
-    fingerprint: dict[str, dict[str, str]]
+    header: dict[str, Any]
+
+    @property
+    def data(self) -> dict[str, Any]:
+        """The plan's description of the training data."""
+        return dict(self.header["plan"]["data"])
+
+    @property
+    def spec_folder(self) -> Path:
+        return Path(self.header["plan"]["spec_folder"])
+
+    @property
+    def fingerprint(self) -> dict[str, dict[str, str]]:
+        return dict(self.header["fingerprint"])
+
+    def precedent(self, model: Any) -> Precedent:
+        if "precedent" in self.header:
+            return Precedent.from_json(self.header["precedent"])
+        return precedent_of_release_0_1(self.path, self.header["plan"], model)
 
     @classmethod
     def at(cls, path: Path) -> Self:
@@ -32,8 +50,7 @@ class SavedRun:
         if not folder.has(MODEL):
             fix = "let the run finish with a winner, and without `refit: false`"
             raise HalvetuneError(f"the run in {path} has no model; {fix}")
-        plan = header["plan"]
-        return cls(path, plan["data"], Path(plan["spec_folder"]), header["fingerprint"])
+        return cls(path, header)
 
     @contextmanager
     def model(self) -> Iterator[Any]:

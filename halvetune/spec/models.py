@@ -15,14 +15,17 @@ from halvetune.spec.values import (
     ColumnList,
     Columns,
     Count,
+    Encoding,
     ErrorScore,
     Flag,
     Form,
     Fraction,
     Natural,
     OneColumn,
+    Quote,
     SearchSpace,
     Seconds,
+    Separator,
     Text,
     expecting,
 )
@@ -42,8 +45,8 @@ class Section(BaseModel):
 class ReadOptions(Section):
     """Overrides for reading a table, as in pandas."""
 
-    sep: Annotated[Text | None, expecting("text such as ';'")] = Field(
-        default=None, description="The text between fields."
+    sep: Annotated[Separator | None, expecting("text such as ';', or a regular expression")] = (
+        Field(default=None, description="The text between fields.")
     )
     decimal: Annotated[Character | None, expecting("one character, such as ','")] = Field(
         default=None, description="The decimal mark. Default: the one that the values show."
@@ -54,7 +57,10 @@ class ReadOptions(Section):
     dayfirst: Flag | None = Field(
         default=None, description="Whether the day comes first in dates such as 01/02/2024."
     )
-    encoding: Annotated[Text | None, expecting("a name such as utf-8 or latin-1")] = Field(
+    first_year: Annotated[
+        Annotated[int, Field(ge=1700, le=2100)] | None, expecting("a year such as 1930")
+    ] = Field(default=None, description="The first of the 100 years that two digits stand for.")
+    encoding: Annotated[Encoding | None, expecting("a name such as utf-8 or latin-1")] = Field(
         default=None, description="The file's text encoding."
     )
     header: Annotated[
@@ -80,6 +86,9 @@ class ReadOptions(Section):
     ] = Field(default=None, description="The type of all columns, or of those named.")
     quoting: Annotated[int, Field(ge=0, le=3), expecting("0, 1, 2, or 3 for no quoting")] = Field(
         default=0, description="A quoting mode of Python's csv module; 3 reads quotes as text."
+    )
+    quotechar: Annotated[Quote, expecting('one ASCII character, such as "\'"')] = Field(
+        default='"', description="The quote around values. Default: the one that the file shows."
     )
     sheet_name: Annotated[Text | Natural | None, expecting("a sheet's name or position")] = Field(
         default=None, description="The sheet of a workbook. Default: the largest."

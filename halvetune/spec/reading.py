@@ -4,7 +4,7 @@ Built on the parser's events: PyYAML's own loader keeps no lines, lets the last 
 win, and recurses without limit.
 """
 
-import codecs
+import json
 import re
 from collections.abc import Iterator
 from pathlib import Path
@@ -34,9 +34,8 @@ def read_text(path: Path) -> str:
         raise HalvetuneError(
             f"{path}: a spec has at most {MAX_BYTES:,} bytes; is this a data file?"
         )
-    is_utf16 = raw.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
     try:
-        return raw.decode("utf-16" if is_utf16 else "utf-8-sig")
+        return raw.decode(json.detect_encoding(raw))  # YAML has the encodings of JSON.
     except UnicodeDecodeError as error:
         line = raw.count(b"\n", 0, error.start) + 1
         raise HalvetuneError(f"{path}:{line}: not UTF-8 text; save the spec as UTF-8") from error

@@ -6,6 +6,7 @@ import reprlib
 from typing import Annotated, Any, Literal
 
 from pydantic import (
+    AfterValidator,
     BeforeValidator,
     Field,
     ValidationError,
@@ -35,6 +36,24 @@ def expecting(wanted: str) -> WrapValidator:
 def _nearest_word(value: Any, error: ValidationError) -> str:
     expected = " ".join(str(each.get("ctx", {}).get("expected", "")) for each in error.errors())
     return did_you_mean(value, re.findall(r"'(\w+)'", expected)) if isinstance(value, str) else ""
+
+
+def _known_encoding(name: str) -> str:
+    try:
+        "".encode(name)
+    except LookupError as error:
+        raise ValueError(name) from error
+    return name
+
+
+def _usable_separator(separator: str) -> str:
+    try:
+        is_usable = len(separator) == 1 or not re.match(separator, "")
+    except re.error:
+        is_usable = False
+    if not is_usable or separator in ("\n", "\r"):
+        raise ValueError(separator)
+    return separator
 
 
 def _numbers_as_text(value: Any) -> Any:
@@ -67,6 +86,9 @@ Text = Annotated[str, Field(min_length=1)]
 Form = Text | dict[str, Any]
 Flag = Annotated[bool, expecting("true or false")]
 Character = Annotated[str, Field(min_length=1, max_length=1)]
+Quote = Annotated[str, Field(pattern=r"^[!-~]$")]
+Encoding = Annotated[Text, AfterValidator(_known_encoding)]
+Separator = Annotated[Text, AfterValidator(_usable_separator)]
 Arguments = Annotated[dict[str, Any], expecting("a mapping of names to values")]
 Column = Annotated[
     str, BeforeValidator(_numbers_as_text, json_schema_input_type=str | int), Field(min_length=1)

@@ -49,6 +49,10 @@ def guard_folds(draft: Draft, X: pd.DataFrame, kinds: Kinds, data: DataSpec) -> 
     if chosen:
         undo = f"To use it as a feature instead, run init with --set data.{chosen.role}=null"
         draft.put(f"data.{chosen.role}", chosen.name, _EFFECTS[chosen.role], undo)
+        if n_gaps := X[chosen.name].isna().sum():
+            dropna = [*draft.keys["data"].get("dropna", ()), chosen.name]
+            why = f"{inline(chosen.name)} is missing in {n_gaps:,} of the rows."
+            draft.put("data.dropna", dropna, why)
     taken = {role for role in _OFFERS if draft.keys["data"].get(role)}
     for role, offer in _OFFERS.items():
         if names := [each.name for each in suspects if each.role == role and each != chosen]:
@@ -65,8 +69,8 @@ def _suspects(X: pd.DataFrame, kinds: Kinds) -> Iterator[Suspect]:
         is_named, column = bool(_GROUP.fullmatch(words[name])), X[name]
         if (is_named or _MAYBE_GROUP.fullmatch(words[name])) and _has_groups(column, kind):
             is_one_of_many = any(map(str.isdigit, name))  # Such as id_02.
-            repeats = column.nunique() <= _MOST_DIFFERENT * len(column)
-            is_likely = is_named and repeats and not (column.hasnans or is_one_of_many)
+            repeats = column.nunique() <= _MOST_DIFFERENT * column.count()
+            is_likely = is_named and repeats and not is_one_of_many and _is_mostly_filled(column)
             yield Suspect("groups", name, is_likely)
     times = [name for name, kind in kinds.items() if _is_time(X[name], kind, words[name])]
     ordered = [name for name in times if _is_ordered(X[name])]
@@ -86,8 +90,13 @@ def _has_groups(column: pd.Series, kind: Kind) -> bool:
 def _is_time(column: pd.Series, kind: Kind, words: str) -> bool:
     is_numbered = column.dtype.kind in "iuf" and not _TIME_WORDS.isdisjoint(words.split())
     is_varied = kind == Kind.DATE or (is_numbered and kind != Kind.CONSTANT)
-    return is_varied and not column.hasnans and not _BIRTH.search(words)
+    return is_varied and _is_mostly_filled(column) and not _BIRTH.search(words)
 
 
 def _is_ordered(column: pd.Series) -> bool:
-    return column.is_monotonic_increasing or column.is_monotonic_decreasing
+    values = column.dropna()
+    return values.is_monotonic_increasing or values.is_monotonic_decreasing
+
+
+def _is_mostly_filled(column: pd.Series) -> bool:
+    return 2 * column.count() >= len(column)

@@ -8,7 +8,6 @@ from pathlib import Path
 
 import pandas as pd
 
-from halvetune.data.files import read_table
 from halvetune.data.preprocess import Kind, column_kinds
 from halvetune.errors import HalvetuneError, MistakeCollector, did_you_mean
 from halvetune.options_advice import advising_set
@@ -46,11 +45,12 @@ def write_spec(
     path = Path(os.path.relpath(table.parent.resolve() / table.name, folder)).as_posix()
     draft = Draft({"data": {"path": path, "target": target}})
     with advising_set():
-        data, X, y = _examine(draft, folder, overrides)
+        _override(draft, [each for each in overrides if each.startswith(("data.", "cv=", "cv."))])
+        data, X, y, task = _examine(draft, folder, task)
         kinds = column_kinds(X)
         if guard := guard_folds(draft, X, kinds, data):
             del kinds[guard.name]
-        _fill_in(draft, data, kinds, y, model, task or task_of(y, str(data.target)))
+        _fill_in(draft, data, kinds, y, model, task)
         _override(draft, overrides)
         _check(draft, folder, guard)
     text = draft.to_yaml()
@@ -63,27 +63,26 @@ def write_spec(
 
 
 def _examine(
-    draft: Draft, folder: Path, overrides: Sequence[str]
-) -> tuple[DataSpec, pd.DataFrame, pd.Series]:
-    """The features and the target, as the user's own `data` keys leave them."""
-    _override(draft, [each for each in overrides if each.startswith(("data.", "cv=", "cv."))])
+    draft: Draft, folder: Path, task: str | None
+) -> tuple[DataSpec, pd.DataFrame, pd.Series, str]:
+    """The features, the target and the task, as the user's own `data` keys leave them."""
     data = load_spec(draft.keys | {"estimator": "none.yet", "param_grid": {"none": [0]}}).spec.data
     if not isinstance(data.target, str):
         raise HalvetuneError("init takes one target; list the others in the spec afterwards")
-    roles = Inputs(data, folder, seed=0).roles
-    table = read_table(
-        folder / (data.path or ""),
-        data.read.model_dump(exclude_unset=True),
-        labels=[data.target, *roles.named("groups")],
-        used=roles.is_used,
-    )
+    inputs = Inputs(data, folder, seed=0, has_classes=task == "classification")
+    table, roles = inputs.read("data.path", data.path or ""), inputs.roles
     frame = table.frame
-    draft.comments["data", "path"] += (f"Note: {note}" for note in table.notes)
     if data.target in frame and (n_gaps := frame[data.target].isna().sum()):
         roles = replace(roles, dropna=list(dict.fromkeys([*data.dropna, data.target])))
-        draft.put("data.dropna", roles.dropna, f"The target is missing in {n_gaps:,} of the rows.")
     rows = roles.assign(frame)
-    return data, pd.DataFrame(rows.X), pd.Series(rows.y)
+    y = pd.Series(rows.y)
+    found = task or task_of(y, data.target)
+    if found == "classification" and not inputs.has_classes and y.dtype.kind in "iuf":
+        return _examine(draft, folder, found)  # As classes, 01 and 1 are two.
+    draft.comments["data", "path"] += (f"Note: {note}" for note in table.notes)
+    if n_gaps:
+        draft.put("data.dropna", roles.dropna, f"The target is missing in {n_gaps:,} of the rows.")
+    return data, pd.DataFrame(rows.X), y, found
 
 
 def _fill_in(

@@ -1,5 +1,6 @@
 """Treat each group of like columns, for a booster or for any other estimator."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
@@ -11,6 +12,7 @@ from sklearn.preprocessing import OneHotEncoder, OrdinalEncoder
 
 from halvetune.data.preprocess import parts
 from halvetune.data.preprocess.kinds import Kind, is_numbered_identifier
+from halvetune.tables.dates import DATE_PARSING
 
 MOST_ONE_HOT = 64
 
@@ -42,12 +44,15 @@ def blocks_for(X: pd.DataFrame, kinds: Mapping[str, Kind], style: Style) -> list
 
     categories = names_of(Kind.CATEGORY)
     numbered = [name for name in categories if _has_numbered_categories(X[name])]
-    worded = [name for name in categories if not _has_numbered_categories(X[name])]
+    coded = [name for name in categories if name not in numbered and _has_padded_codes(X[name])]
+    worded = [name for name in categories if name not in numbered and name not in coded]
     blocks = [_numbers(X[numbers], style)] if (numbers := names_of(Kind.NUMBER)) else []
     if worded:
         blocks.append(_categories(X[worded], parts.to_words(), style))
     if numbered:  # As text, 1 would not match the 1.0 of a file that has gaps.
         blocks.append(_categories(X[numbered], parts.to_floats(float), style))
+    if coded:  # pandas reads 007 as 7, and the saved model has to know it.
+        blocks.append(_categories(X[coded], parts.to_numbers(), style))
     blocks += [_date(name, X[name], style) for name in names_of(Kind.DATE)]
     return blocks + [_duration(name, X[name], style) for name in names_of(Kind.DURATION)]
 
@@ -56,6 +61,13 @@ def _has_numbered_categories(column: pd.Series) -> bool:
     return (
         isinstance(column.dtype, pd.CategoricalDtype) and column.cat.categories.dtype.kind in "iuf"
     )
+
+
+def _has_padded_codes(column: pd.Series) -> bool:
+    codes = [str(each) for each in column.dropna().unique()]
+    is_digits = all(re.fullmatch("[0-9]{1,15}", each) for each in codes)
+    is_padded = is_digits and any(each != str(int(each)) for each in codes)
+    return is_padded and len(set(map(int, codes))) == len(codes)
 
 
 def _numbers(X: pd.DataFrame, style: Style) -> Block:
@@ -89,7 +101,7 @@ def _float_dtype(dtypes: list[Any]) -> Any:
 
 def _number_phrase(name: str, column: pd.Series, style: Style) -> str:
     if is_numbered_identifier(name, column):
-        return "number, but it looks like an identifier: see data.drop"
+        return "number, different in each row"
     return "number" + _gap_phrase(column, style)
 
 
@@ -127,7 +139,7 @@ def _categories(X: pd.DataFrame, convert: parts.Transformer, style: Style) -> Bl
 
 
 def _date(name: str, column: pd.Series, style: Style) -> Block:
-    dates = pd.to_datetime(column.dropna().drop_duplicates(), **parts.DATE_PARSING)
+    dates = pd.to_datetime(column.dropna().drop_duplicates(), **DATE_PARSING)
     fields = ["year", "month", "day", "day_of_week"]
     fields += [field for field in ("hour", "minute") if getattr(dates.dt, field).any()]
     phrase = f"date, as {', '.join(fields)}{_gap_phrase(column, style)}"

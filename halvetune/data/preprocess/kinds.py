@@ -5,10 +5,11 @@ from enum import StrEnum
 
 import pandas as pd
 
+from halvetune.tables.dates import ISO_DATE
+
 _NUMBERS = {"integer", "floating", "mixed-integer-float", "decimal", "boolean"}
 _DATES = {"datetime64", "datetime", "date"}
 _DURATIONS = {"timedelta64", "timedelta"}
-_ISO_DATE = re.compile(r"\d{4}-\d\d-\d\d(?:[ T]\d\d.*)?")
 _IDENTIFIER_NAME = re.compile(r"(?i:(?:.*[\W_])?(?:id|index|key))|.*[a-z]I[dD]")
 _SAMPLE_SIZE = 200
 # With fewer different values than this, a column is a category even if none repeats.
@@ -65,13 +66,19 @@ def is_numbered_identifier(name: str, column: pd.Series) -> bool:
     return bool(column.is_unique if is_named else column.diff().iloc[1:].eq(1).all())
 
 
+def is_named_identifier(name: str, column: pd.Series) -> bool:
+    """Beyond doubt, where a `day` that counts the rows or a `price_index` may be a feature."""
+    is_named = _IDENTIFIER_NAME.fullmatch(name) and not re.search(r"(?i).index$", name)
+    return bool(is_named) and is_numbered_identifier(name, column)
+
+
 def _kind_of_words(values: pd.Series) -> Kind:
     try:
         distinct = values.nunique()
     except (TypeError, NotImplementedError):
         return Kind.OTHER
     sample = sample_of(values)
-    if 2 * sum(_ISO_DATE.fullmatch(value) is not None for value in sample) > len(sample):
+    if 2 * sum(ISO_DATE.fullmatch(value) is not None for value in sample) > len(sample):
         return Kind.DATE
     if distinct < _FEWEST_UNREPEATED:
         return Kind.CATEGORY

@@ -14,10 +14,9 @@ from sklearn.impute import SimpleImputer
 from sklearn.pipeline import Pipeline, make_pipeline
 from sklearn.preprocessing import FunctionTransformer
 
-Transformer: TypeAlias = Any
+from halvetune.tables.dates import DATE_PARSING
 
-# One time zone for all, since offsets may differ from row to row.
-DATE_PARSING: dict[str, Any] = {"format": "ISO8601", "utc": True}
+Transformer: TypeAlias = Any
 
 
 def calling(function: Callable[..., Any], **arguments: Any) -> Transformer:
@@ -51,6 +50,22 @@ def to_floats(dtype: Any, *, from_objects: bool = False) -> Transformer:
 def to_words() -> Transformer:
     """Encoders cannot sort a mix of text and numbers, nor compare `pd.NA`."""
     return chain(calling(methodcaller("astype", "string")), to_array(object))
+
+
+def to_numbers() -> Transformer:
+    """From numbers or their text; any other text becomes a gap."""
+    return chain(
+        calling(methodcaller("astype", object)),
+        calling(methodcaller("apply", pd.to_numeric, errors="coerce")),
+        to_array(float),
+    )
+
+
+def trim(names: list[str]) -> Transformer:
+    """For those who hand the saved model a table that pandas has read from a padded file."""
+    as_text = calling(methodcaller("astype", dict.fromkeys(names, "string")))
+    padding = {name: {r"^\s+|\s+$": ""} for name in names}
+    return chain(as_text, calling(methodcaller("replace", padding, regex=True)))
 
 
 def to_seconds() -> Transformer:

@@ -1,6 +1,6 @@
 """Put the blocks together into one unfitted transformer."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field, replace
 from operator import methodcaller
 from typing import Any
@@ -13,7 +13,7 @@ from halvetune.data.preprocess import estimators, parts
 from halvetune.data.preprocess.blocks import MOST_ONE_HOT, Block, Style, blocks_for
 from halvetune.data.preprocess.checks import LEFT_OUT, check_columns, check_names
 from halvetune.data.preprocess.estimators import Booster
-from halvetune.data.preprocess.kinds import Kind, kind_of
+from halvetune.data.preprocess.kinds import Kind, is_named_identifier, kind_of
 from halvetune.errors import mistake
 
 # Up to this many one-hot columns, dense input is cheap, and no solver refuses it.
@@ -31,13 +31,20 @@ class Preprocessing:
     # How many categories each native column has at most, by its position in the output.
     n_categories: dict[int, int] = field(default_factory=dict)
 
+    left_out: tuple[str, ...] = ()
+
     def params_for(self, candidate: Any) -> dict[str, Any]:
         """To set last: categories that this candidate cannot take natively reach it as codes."""
         return estimators.codes_settings(candidate, self.n_categories) if self.n_categories else {}
 
 
-def plan_preprocessing(X: pd.DataFrame, estimator: Any) -> Preprocessing:
-    """Choose each column's treatment, or raise `Mistakes` for all columns that have none."""
+def plan_preprocessing(
+    X: pd.DataFrame, estimator: Any, padded: Collection[str] = ()
+) -> Preprocessing:
+    """Choose each column's treatment, or raise `Mistakes` for all columns that have none.
+
+    The `padded` columns have spaces around their values in the file, though not in `X`.
+    """
     if estimators.is_pairwise(estimator):  # Each fold has other columns.
         return Preprocessing(parts.calling(np.asarray), {}, {}, {})
     if estimators.prepares_columns_itself(estimator):
@@ -47,11 +54,18 @@ def plan_preprocessing(X: pd.DataFrame, estimator: Any) -> Preprocessing:
     if not all(type(name) is str for name in X.columns):
         return _with_text_names(X, estimator)
     kinds = {name: kind_of(X[name]) for name in X.columns}
-    check_columns(X, kinds, estimators.column_param(estimator))
+    pinned_by = estimators.column_param(estimator)
+    if not pinned_by:  # In a file that is sorted by its target, an identifier gives it away.
+        kinds |= {name: Kind.IDENTIFIER for name in kinds if is_named_identifier(name, X[name])}
+    check_columns(X, kinds, pinned_by)
     booster = estimators.booster_of(estimator)
     if booster:
-        return _for_booster(X, kinds, estimator, booster)
-    return _for_any_estimator(X, kinds, estimator)
+        plan = _for_booster(X, kinds, estimator, booster)
+    else:
+        plan = _for_any_estimator(X, kinds, estimator)
+    if to_trim := [name for name in kinds if name in padded and kinds[name] is Kind.CATEGORY]:
+        plan = replace(plan, transformer=parts.chain(parts.trim(to_trim), plan.transformer))
+    return replace(plan, left_out=tuple(name for name in kinds if kinds[name] in LEFT_OUT))
 
 
 def _with_text_names(X: pd.DataFrame, estimator: Any) -> Preprocessing:

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Mapping
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -10,13 +9,11 @@ from typing import Any
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from halvetune.data.files.grid import Cells
+from halvetune.tables.grid import Cells
 
 _SYMBOLS = "$€£¥₹%"
 _SPACERS = " '\N{NARROW NO-BREAK SPACE}\N{THIN SPACE}\N{RIGHT SINGLE QUOTATION MARK}"
-_LARGEST_EXACT_FLOAT = 2**53
 _PROBE = 100
-_WORTH_THREADS = 100_000
 
 
 @dataclass(frozen=True)
@@ -39,7 +36,7 @@ class Style:
     def misfits(self, cells: Cells) -> Cells:
         return cells.filter(pc.invert(pc.match_substring_regex(cells, self.regex.pattern)))
 
-    def parse(self, cells: Cells) -> Cells | None:
+    def parse(self, cells: Cells) -> Any:
         """Numbers from cells that all fit."""
         bare = pc.replace_substring_regex(cells, f"^[+]|[ {self.thousands}{_SYMBOLS}]", "")
         bare = pc.replace_substring(bare, "\N{MINUS SIGN}", "-")
@@ -71,39 +68,27 @@ def symbols_in(cells: Cells) -> list[str]:
 
 
 def cast_numbers(cells: Cells) -> Cells | None:
-    """Integers or floats from plain digits; None if a cell is neither, or would lose digits."""
-    integers = _cast(cells, pa.int64())
-    floats = _cast(cells, pa.float64()) if integers is None or cells.null_count else None
-    if floats is None:
+    """Integers or floats from plain digits; None if a cell is neither."""
+    if (integers := _cast(cells, pa.int64())) is not None:
         return integers
-    if integers is None and _are_signed_integers(cells):  # Arrow takes "+1" only for a float.
-        return cast_numbers(pc.ascii_ltrim(cells, "+"))
-    return None if _loses_digits(cells, floats) else floats
+    floats = _cast(cells, pa.float64())
+    # Arrow takes "+1" only for a float.
+    if floats is not None and all_match(cells, "[+-]?[0-9]+"):
+        return _cast(pc.ascii_ltrim(cells, "+"), pa.int64()) or floats
+    return floats
 
 
-def _are_signed_integers(cells: Cells) -> bool:
-    def are_whole(some: Cells) -> bool:
-        return bool(pc.all(pc.match_substring_regex(some, "^[+-]?[0-9]+$"), min_count=0).as_py())
-
-    is_likely = are_whole(cells.slice(0, _PROBE)) and pc.any(pc.starts_with(cells, "+")).as_py()
-    return bool(is_likely) and are_whole(cells)
-
-
-def _loses_digits(cells: Cells, floats: Cells) -> bool:
-    """Whether these are integers, such as identifiers, that floats would merge."""
-    extremes = pc.min_max(floats).as_py().values()
-    if not any(abs(each or 0) >= _LARGEST_EXACT_FLOAT for each in extremes):
-        return False
-    return bool(pc.all(pc.match_substring_regex(cells, "^-?[0-9]+$")).as_py())
+def all_match(cells: Cells, pattern: str) -> bool:
+    return all(
+        pc.all(pc.match_substring_regex(some, f"^(?:{pattern})$"), min_count=0).as_py()
+        for some in (cells.slice(0, _PROBE), cells)
+    )
 
 
 def _cast(cells: Cells, kind: pa.DataType) -> Cells | None:
     try:
         # Arrow is slow to fail on many cells, so a few go first.
         cells.slice(0, _PROBE).cast(kind)
-        if len(cells) < _WORTH_THREADS:
-            return cells.cast(kind)
-        with ThreadPoolExecutor(pa.cpu_count()) as pool:
-            return pa.chunked_array(pool.map(lambda chunk: chunk.cast(kind), cells.chunks))
+        return cells.cast(kind)
     except pa.ArrowInvalid:
         return None

@@ -1,12 +1,12 @@
 """What every step of reading one file shares: the request, the notes and the wording of errors."""
 
-import csv
 from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
 from halvetune.errors import Mistakes, as_yaml, listed, mistake
+from halvetune.tables.precedent import Precedent
 
 
 @dataclass
@@ -14,46 +14,38 @@ class Reading:
     path: Path
     options: Mapping[str, Any]
     labels: Collection[str]
-    text_columns: Collection[str]
+    quantities: Collection[str]
     used: Callable[[str], bool]
+    precedent: Precedent | None
+    keeps_every_row: bool
     # A spreadsheet has rows where a text file has lines.
     line_word: str = "line"
-    # The decimal mark that the options or the values show, and the one to assume without it.
-    shown_decimal: str | None = None
-    usual_decimal: str | None = "."
-    _learnt: dict[str, set[object]] = field(default_factory=dict)
+    # What the file shows: settings such as `sep` and `decimal`, and how each column is written.
+    shown: dict[str, Any] = field(default_factory=dict)
+    replaced_names: list[str] | None = None
+    units: dict[str, str] = field(default_factory=dict)
+    gaps_among_numbers: set[str] = field(default_factory=set)
+    padded: set[str] = field(default_factory=set)
     _notes: dict[str, list[str]] = field(default_factory=dict)
 
-    @property
-    def decimal(self) -> str | None:
-        return self.shown_decimal or self.usual_decimal
+    def hint(self, key: str) -> Any:
+        """The setting with which the training file was read."""
+        return (self.precedent.shown | self.precedent.options).get(key) if self.precedent else None
 
     @property
-    def keeps_rows_of_gaps(self) -> bool:
-        return not self.options.get("skip_blank_lines", True)
+    def is_saved_alike(self) -> bool:
+        """Another separator means another program or locale, of which the hints say nothing."""
+        separators = {self.shown.get("sep"), self.hint("sep")} - {None}
+        return len(separators) < 2
 
     @property
     def skipped_lines(self) -> Collection[int]:
-        """The lines that `skiprows` leaves out, counted from 0."""
-        skiprows = self.options.get("skiprows") or 0
-        return range(skiprows) if isinstance(skiprows, int) else set(skiprows)
-
-    @property
-    def has_quoting(self) -> bool:
-        return self.options.get("quoting") != csv.QUOTE_NONE
+        return lines_in(self.options.get("skiprows"))
 
     def skipping(self, lines: Iterable[int]) -> str:
         """The setting that skips these lines as well as those that are skipped already."""
-        return setting(skiprows=sorted({*self.skipped_lines, *(line - 1 for line in lines)}))
-
-    def learn(self, key: str, value: object, column: str) -> None:
-        """Remember a setting that a column has shown, for later files too short to show it."""
-        if self.used(column):
-            self._learnt.setdefault(key, set()).add(value)
-
-    def learnt(self) -> dict[str, Any]:
-        """The settings on which all columns agree."""
-        return {key: next(iter(seen)) for key, seen in self._learnt.items() if len(seen) == 1}
+        skipped = self.skipped_lines or lines_in(self.hint("skiprows"))
+        return setting(skiprows=sorted(line - 1 for line in {*skipped, *lines}))
 
     def note(self, message: str, column: str | None = None) -> None:
         """Announce something; columns that share a message share one note."""
@@ -83,6 +75,13 @@ class Reading:
         if isinstance(value, Mapping):
             return {str(name): each for name, each in value.items()}.get(column)
         return value
+
+
+def lines_in(skiprows: int | list[int] | None) -> Collection[int]:
+    """`skiprows` counts lines from 0, and all else here from 1."""
+    if isinstance(skiprows, list):
+        return {index + 1 for index in skiprows}
+    return range(1, (skiprows or 0) + 1)
 
 
 def setting(**options: object) -> str:

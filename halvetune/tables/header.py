@@ -1,23 +1,25 @@
 """Find the row of column names among a file's first rows."""
 
 from collections import Counter
-from collections.abc import Iterable
-from dataclasses import dataclass
-from itertools import islice, pairwise
+from collections.abc import Collection, Iterable
+from dataclasses import dataclass, replace
+from itertools import count, pairwise
 from statistics import median_high
 
-from halvetune.data.files.gaps import is_gap
-from halvetune.data.files.grid import Record, plain
-from halvetune.data.files.reading import Reading, setting
-from halvetune.data.files.styles import is_number
+from halvetune.errors import listed
+from halvetune.tables.gaps import is_gap
+from halvetune.tables.grid import Record, plain
+from halvetune.tables.reading import Reading, lines_in, setting
+from halvetune.tables.styles import is_number
 
-_HEAD_ROWS = 200
+HEAD_ROWS = 200
 
 
 @dataclass(frozen=True)
 class Header:
     names: list[str]
     first_data_line: int
+    skipped_lines: Collection[int] = ()
 
 
 @dataclass(frozen=True)
@@ -41,25 +43,64 @@ class _Shape:
 
 
 def find_header(records: Iterable[Record], reading: Reading) -> Header:
-    rows = (Record(row.line, list(map(plain, row.cells))) for row in records)
-    head = list(islice((row for row in rows if row.extent), _HEAD_ROWS))
+    head = [Record(row.line, list(map(plain, row.cells))) for row in records if row.extent]
     if not head:
         raise reading.unreadable("it has no rows of data")
     shape = _shape_of(head)
-    position = reading.options.get("header", "infer")
+    known = _row_of_known_names(head, reading)
+    skipped = _inherited_skips(head, known, shape, reading)
+    head = [row for row in head if row.line not in skipped] or head
+    position = head.index(known) if known else reading.options.get("header", "infer")
     if position is None or (position == "infer" and _given_names(reading)):
-        return _without_header(head, shape, reading)
+        return replace(_without_header(head, shape, reading), skipped_lines=skipped)
     if position == "infer":
         position = _infer_position(head, shape, reading)
     if position >= len(head):
         raise reading.doubt(f"there is no header row {position}; the first is {setting(header=0)}")
     header, below = head[position], head[position + 1 :]
-    if not below:
+    if not below and not reading.keeps_every_row:
         raise reading.unreadable(f"it has no rows of data below {header.shown}")
-    first_line = below[0].line
-    if reading.keeps_rows_of_gaps:
-        first_line = min(first_line, header.line + 1 + "".join(header.cells).count("\n"))
-    return Header(_given_names(reading) or _names_in(header, below, shape), first_line)
+    names = _names_in(header, below, shape)
+    if not known and _given_names(reading):
+        names = _renamed(names, reading)
+    return Header(names, header.line + 1 if reading.keeps_every_row else below[0].line, skipped)
+
+
+def _row_of_known_names(head: list[Record], reading: Reading) -> Record | None:
+    """A later file may have more or less above its header than the training file had."""
+    names = set(filter(reading.used, reading.precedent.columns if reading.precedent else ()))
+    if all(map(is_number, names)):  # Such names could be a row of data.
+        return None
+    return next((row for row in head if names.issubset(row.cells)), None)
+
+
+def _inherited_skips(
+    head: list[Record], header: Record | None, shape: _Shape, reading: Reading
+) -> list[int]:
+    """Of the lines that the training file skipped, those that are no data in this file either."""
+    lines = () if "skiprows" in reading.options else lines_in(reading.hint("skiprows"))
+    # The lines down to the first that was not skipped stood above the training file's header.
+    start = max(header.line, next(n for n in count(1) if n not in lines)) if header else 0
+    skipped = [
+        row.line
+        for row in head
+        if row.line in lines
+        and row.line > start
+        and (len(row.cells) != shape.width or shape.words(row) or not shape.numbers(row))
+    ]
+    if skipped:
+        reading.note(f"skipped what is no data on {reading.line_word} {listed(skipped)}")
+    return skipped
+
+
+def _renamed(written: list[str], reading: Reading) -> list[str]:
+    """`names` go by position, so a later file whose columns have moved goes by its header."""
+    names, before = _given_names(reading), reading.precedent and reading.precedent.replaced_names
+    reading.replaced_names = written
+    if not before or written == before or reading.options["names"] != reading.hint("names"):
+        return names
+    new_name = {old: new for old, new in zip(before, names, strict=False) if before.count(old) == 1}
+    return [new_name.get(name, name) for name in written]
 
 
 def _given_names(reading: Reading) -> list[str]:

@@ -5,11 +5,11 @@ from collections import Counter
 
 import pandas as pd
 
-from halvetune.data.files.grid import plain
-from halvetune.data.files.reading import Reading, setting
+from halvetune.tables.grid import plain
+from halvetune.tables.reading import Reading, setting
 
 # What pandas calls a column without a name, and then writes to the next file.
-_UNNAMED = re.compile(r"Unnamed: \d+(\.\d+)*|__index_level_\d+__")
+_UNNAMED = re.compile(r"Unnamed: \d+(\.\d+)*")
 _MOST_NAMES_SHOWN = 30
 _WIDE = 50
 

@@ -1,0 +1,104 @@
+"""Digits that are names, not amounts: as numbers, two of them could become one."""
+
+import re
+from collections import defaultdict
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from halvetune.errors import listed
+from halvetune.tables.column import Column
+from halvetune.tables.grid import Cells
+from halvetune.tables.styles import all_match, is_number
+
+LARGEST_EXACT_FLOAT = 2**53
+ZERO_PADDED = r"^0[0-9]+$"
+_CODE = re.compile(f"{ZERO_PADDED}|^[0-9]+[eE][0-9]+$")
+_FEW_VALUES = 30  # Of a sample of 100: more are measurements, which people type as they like.
+_MOST_CATEGORIES = 255
+_RARE = 0.05
+
+
+def look_like_codes(column: Column) -> bool:
+    """By the sample alone, so that letters among the codes raise no doubt."""
+    gaps = column.declared_gaps
+    digits = [each for each in column.sample if is_number(each) and each not in gaps]
+    if _is_settled(column) or not digits or not all(map(str.isdigit, digits)):
+        return False
+    n_padded = sum(bool(re.match(ZERO_PADDED, each)) for each in digits)
+    if n_padded > _RARE * len(digits):
+        _note_codes(column)
+        return True
+    are_amounts = len(set(map(len, digits))) > 1 and 2 * len(set(digits)) > len(digits)
+    return column.stored_as == "text" and not are_amounts
+
+
+def are_codes(numbers: Cells, column: Column) -> bool:
+    """Whether a column that can be read as these numbers has to stay text."""
+    if _is_settled(column):
+        return False
+    cells = column.cells.filter(numbers.is_valid()) if numbers.null_count else column.cells
+    if has_long_numbers(numbers) and all_match(cells, "[-+]?[0-9]+"):
+        return _are_too_long(numbers, column)
+    if pa.types.is_integer(numbers.type):
+        starts = cells.filter(pc.starts_with(cells, "0"))
+        is_padded = pc.any(pc.greater(pc.binary_length(starts), 1)).as_py()
+        if is_padded and (
+            column.is_label or pc.count_distinct(pc.binary_length(cells)).as_py() == 1
+        ):
+            _note_codes(column)
+            return True
+        return bool(is_padded or column.is_label) and _would_merge(numbers, cells, column)
+    if column.is_label and all_match(cells, "[0-9]+(?:[eE][0-9]+)?"):
+        return True
+    is_few = column.is_label or len(set(column.sample)) <= _FEW_VALUES
+    return is_few and _would_merge(numbers, cells, column)
+
+
+def has_long_numbers(numbers: Cells) -> bool:
+    extremes = pc.min_max(numbers).as_py().values()
+    return any(abs(each or 0) >= LARGEST_EXACT_FLOAT for each in extremes)
+
+
+def _is_settled(column: Column) -> bool:
+    return column.is_quantity or column.known is not None
+
+
+def _note_codes(column: Column) -> None:
+    if not column.is_label:
+        column.note("read as codes, for their leading zeros; give amounts the dtype float")
+
+
+def _are_too_long(numbers: Cells, column: Column) -> bool:
+    if pa.types.is_integer(numbers.type):
+        distinct = pc.unique(numbers).drop_null().to_numpy()
+        # Models hold features as floats, and trees as short ones.
+        held = distinct.astype(np.float32 if len(distinct) <= _MOST_CATEGORIES else np.float64)
+        if column.is_label or len(np.unique(held)) == len(distinct):
+            return False
+    column.note("read as text, because its numbers are too long to hold exactly")
+    return True
+
+
+def _would_merge(numbers: Cells, cells: Cells, column: Column) -> bool:
+    """True where spellings of one number are surely different values; a doubt is refused."""
+    numbers = numbers.drop_null()
+    if pc.count_distinct(cells).as_py() == pc.count_distinct(numbers).as_py():
+        return False
+    spellings_of = defaultdict(list)
+    for text, number in dict(zip(cells.to_pylist(), numbers.to_pylist(), strict=True)).items():
+        spellings_of[number].append(text)
+    are_whole = not column.cells.null_count and all(each % 1 == 0 for each in spellings_of)
+    for number, spellings in spellings_of.items():
+        # 1 and 1.0 are what two exports of one column give; 1.1 and 1.10 may be versions.
+        is_code = number % 1 or any(map(_CODE.match, spellings))
+        if len(spellings) > 1 and is_code and column.is_label:
+            return True
+        if len(spellings) > 1 and (is_code or column.is_label):
+            column.refuse_if_used(
+                spellings[1],
+                f"holds {listed(spellings)}. If these differ, set {column.typed_as('str')}; "
+                f"if all mean {number:g}, set {column.typed_as('int' if are_whole else 'float')}",
+            )
+    return False

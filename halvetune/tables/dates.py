@@ -1,0 +1,155 @@
+"""Rewrite dates as ISO text, which sorts in time order and has one meaning."""
+
+import re
+from datetime import date
+from typing import Any
+
+import pandas as pd
+import pyarrow.compute as pc
+
+from halvetune.errors import quoted
+from halvetune.tables.column import Column
+from halvetune.tables.grid import Cells
+from halvetune.tables.precedent import Profile
+from halvetune.tables.reading import setting
+
+ISO_DATE = re.compile(r"\d{4}-\d\d-\d\d(?:[ T]\d\d.*)?")
+# One time zone for all, since offsets may differ from row to row.
+DATE_PARSING: dict[str, Any] = {"format": "ISO8601", "utc": True}
+
+_TIME = r"(?:[ T]\d{1,2}:\d\d(?::\d\d)?(?: [AP]M)?)?"
+_TIME_FORMATS = ["", " %H:%M", " %H:%M:%S", " %I:%M %p", " %I:%M:%S %p", "T%H:%M:%S"]
+# Each shape of date with its possible formats; where there are two, the day-first one leads.
+_SHAPES = {
+    r"\d\d?/\d\d?/\d{4}": ["%d/%m/%Y", "%m/%d/%Y"],
+    r"\d\d?/\d\d?/\d\d": ["%d/%m/%y", "%m/%d/%y"],
+    r"\d\d?-\d\d?-\d{4}": ["%d-%m-%Y", "%m-%d-%Y"],
+    r"\d\d?\.\d\d?\.\d{4}": ["%d.%m.%Y"],
+    r"\d\d\.\d\d\.\d\d": ["%d.%m.%y"],
+    r"\d{4}/\d\d?/\d\d?": ["%Y/%m/%d"],
+    r"\d\d? [A-Za-z]{3,9} \d{4}": ["%d %b %Y", "%d %B %Y"],
+    r"\d\d?-[A-Za-z]{3}-\d\d(?:\d\d)?": ["%d-%b-%Y", "%d-%b-%y"],
+    r"[A-Za-z]{3,9} \d\d?, \d{4}": ["%b %d, %Y", "%B %d, %Y"],
+}
+_YEARS_AHEAD = 10  # Dates further off than this are more likely a century earlier.
+
+
+def iso_dates(column: Column) -> Cells:
+    """The cells as ISO dates if all of them are dates in one other format; else as they are."""
+    formats = _formats_for(column.sample)
+    if not formats:
+        return column.cells
+    written = pc.unique(column.cells).drop_null()  # In the file's order.
+    readings = _readings(pd.Series(written.to_pylist()), formats, column)
+    if not readings:
+        return column.cells
+    date_format, dates = next(iter(readings.items()))
+    if not all(dates.equals(other) for other in readings.values()):
+        other_format, others = readings.popitem()
+        hint = column.reading.hint("dayfirst") if column.reading.is_saved_alike else None
+        if hint is None:
+            _doubt_order(written[int((others != dates).argmax())].as_py(), column)
+            return column.cells
+        date_format, dates = (date_format, dates) if hint else (other_format, others)
+    elif formats[-1].startswith("%m") and len(readings) == 1 and column.reading.used(column.name):
+        dayfirst, shown = date_format.startswith("%d"), column.reading.shown
+        shown["dayfirst"] = dayfirst if shown.get("dayfirst", dayfirst) == dayfirst else None
+    if "%y" in date_format:
+        dates = _in_their_century(dates, written, column)
+    column.note(f"read as dates in the form {date_format}")
+    has_time = (dates != dates.dt.normalize()).any()
+    iso = dates.dt.strftime("%Y-%m-%d %H:%M:%S" if has_time else "%Y-%m-%d")
+    return column.mapped(written, iso.tolist())
+
+
+def zone_of(values: pd.Series) -> str:
+    """Whether these dates have no time zone, are in UTC, or have an offset from it."""
+    offsets = {pd.Timestamp(each).utcoffset() for each in values.dropna().head(20)} - {None}
+    return "offset" if any(offsets) else "UTC" if offsets else ""
+
+
+def typed_as_known(values: pd.Series, known: Profile, column: Column) -> pd.Series:
+    """A later file's dates in the type that the training rows had."""
+    dates = pd.to_datetime(values, errors="coerce", **DATE_PARSING)
+    problem = f"column {column.name!r} held dates in training, but"
+    if (is_unread := dates.isna() & values.notna()).any():
+        row = int(is_unread.argmax())
+        fix = f"write its dates as 2024-01-31, or set {column.as_gaps([str(values.iloc[row])])}"
+        shown = quoted(str(values.iloc[row]))
+        raise column.reading.doubt(f"{problem} holds {shown}; {fix}", int(column.lines[row]))
+    if values.notna().any() and {zone_of(values), known.unit} == {"", "offset"}:
+        fix = "without a time zone" if known.unit == "" else "with their offset, such as +01:00"
+        raise column.reading.doubt(
+            f"{problem} only one of the two has a time zone; write them {fix}"
+        )
+    if known.dtype is None:
+        is_text = pd.api.types.infer_dtype(values) in ("string", "empty")
+        return values if is_text else values.astype(str).where(values.notna())
+    if known.dtype == "date":
+        return pd.Series(dates.dt.date)
+    return dates.dt.tz_convert(known.dtype.removeprefix("time").strip() or None)
+
+
+def _formats_for(sample: list[str]) -> list[str]:
+    for shape, formats in _SHAPES.items():
+        if sample and all(re.fullmatch(shape + _TIME, value) for value in sample):
+            return formats
+    return []
+
+
+def _readings(written: pd.Series, formats: list[str], column: Column) -> dict[str, pd.Series]:
+    """Each format that reads all values; spreadsheets leave the time out at midnight."""
+    dayfirst = column.reading.options.get("dayfirst")
+    if dayfirst is not None and formats[-1].startswith("%m"):
+        formats = [formats[0] if dayfirst else formats[-1]]
+    readings = {}
+    for date_format in formats:
+        dates = pd.Series(pd.NaT, index=written.index, dtype="datetime64[us]")
+        for time_format in _TIME_FORMATS:
+            unread = written[dates.isna()]
+            parsed = pd.to_datetime(unread, format=date_format + time_format, errors="coerce")
+            dates = dates.fillna(parsed)
+        if dates.notna().all():
+            readings[date_format] = dates
+    return readings
+
+
+def _in_their_century(dates: pd.Series, written: Any, column: Column) -> pd.Series:
+    """pandas has put these two-digit years into 1969 to 2068."""
+    span = column.known and column.known.span
+    if first_year := column.reading.options.get("first_year"):
+        return _from_year(dates, first_year)
+    if span and span[1] - span[0] < 100:
+        return _from_year(dates, int(span[0] - (99 - (span[1] - span[0])) // 2))
+    latest = date.today().year + _YEARS_AHEAD
+    if dates.dt.year.max() <= latest:
+        return dates
+    for ordered in () if _is_sorted(dates) else (dates, dates.iloc[::-1]):
+        moved = _from_year(ordered, 1900 + ordered.iloc[0].year % 100)
+        if moved.is_monotonic_increasing and moved.iloc[-1].year <= latest:
+            return moved.sort_index()
+    value, year = written[int(dates.argmax())].as_py(), dates.max().year
+    column.refuse_if_used(
+        value,
+        f"holds {quoted(value)}, which may be in {year - 100} or in {year}; name the first of the "
+        f"100 years in which its dates lie, as in {setting(first_year=latest - _YEARS_AHEAD - 99)}",
+    )
+    return dates
+
+
+def _is_sorted(dates: pd.Series) -> bool:
+    return dates.is_monotonic_increasing or dates.is_monotonic_decreasing
+
+
+def _from_year(dates: pd.Series, first_year: int) -> pd.Series:
+    shifts = first_year + (dates.dt.year - first_year) % 100 - dates.dt.year
+    moved = [dates[shifts == each] + pd.DateOffset(years=int(each)) for each in shifts.unique()]
+    return pd.Series(pd.concat(moved), index=dates.index)
+
+
+def _doubt_order(value: str, column: Column) -> None:
+    column.refuse_if_used(
+        value,
+        f"holds dates such as {quoted(value)}, and none shows whether the day or the month "
+        f"comes first; set {setting(dayfirst=True)} or {setting(dayfirst=False)}",
+    )

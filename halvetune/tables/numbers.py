@@ -1,0 +1,220 @@
+"""Decide whether a column holds numbers, and doubt it aloud where it nearly does."""
+
+import re
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+from numpy.typing import NDArray
+
+from halvetune.errors import listed, quoted
+from halvetune.tables.codes import has_long_numbers
+from halvetune.tables.column import Column
+from halvetune.tables.grid import Cells
+from halvetune.tables.reading import Reading, setting
+from halvetune.tables.styles import POINT, Style, cast_numbers, is_number, styles_for, symbols_in
+from halvetune.tables.units import fits_span, in_training_unit, seconds
+
+# More different numbers than this are a measurement, however many rows hold a word instead.
+_MANY_NUMBERS = 10
+# A negative number this far from all others, which are not negative, is likely a code for a gap.
+_LARGEST_GAP_CODE = -99
+_UNIT = re.compile(r"-?[0-9][0-9.,]* ?((?:[^\W\d]|°)\D{0,7})")
+_ACCOUNTING_MINUS = r"^\(([^()]+)\)$|^([^-]+)-$"
+
+
+def shown_decimal(columns: list[Column], reading: Reading) -> str | None:
+    """The mark that the options set, or else that of all columns that fit one style only."""
+    styles = set(styles_for(reading.options))
+    if len(styles) > 1:
+        written = (c for c in columns if c.cells.type == pa.string() and c.stored_as != "numbers")
+        # Versions and lists in a column of text say nothing of the file's numbers.
+        amounts = (c for c in written if not c.known or c.known.holds == "numbers")
+        styles = {column.styles[0] for column in amounts if len(column.styles) == 1}
+    return styles.pop().decimal if len(styles) == 1 else None
+
+
+def plain_numbers(column: Column) -> Cells | None:
+    """The fast way, for nothing but bare digits and decimal points."""
+    # Arrow would also take hexadecimal digits.
+    if POINT not in column.styles or (numbers := cast_numbers(column.cells)) is None:
+        return None
+    is_sure = column.stored_as == "numbers" or column.reading.shown.get("decimal") == "."
+    return numbers if is_sure or not _holds(column.cells, ".") else None
+
+
+def written_numbers(column: Column, *, required: bool) -> Cells | None:
+    """Numbers among gap markers, or with other punctuation; None for a column of text."""
+    column, found = column.without_gaps(among_numbers=True)
+    if column.cells.null_count == len(column.cells) and found and not required:
+        return None
+    numbers = plain_numbers(column) or seconds(column) or _measurements(column, required)
+    if numbers is None and (required or not column.sample or any(map(is_number, column.sample))):
+        numbers = _styled_numbers(column, required)
+    if numbers is not None:
+        column.note_gaps(found)
+        column.reading.gaps_among_numbers.update(found)
+    return numbers
+
+
+def number_series(numbers: Cells, column: Column) -> pd.Series:
+    """Without the declared gaps, and in the unit of the training rows."""
+    if declared := column.declared_gaps:
+        gaps = pd.Series(numbers.to_numpy()).isin(pd.to_numeric(declared, errors="coerce"))
+        numbers = pc.if_else(gaps.to_numpy(), None, numbers)
+    if numbers.null_count and numbers.type == pa.int64() and has_long_numbers(numbers):
+        return pd.Series(pd.array(numbers.to_pylist(), dtype="Int64"))
+    values: pd.Series = numbers.to_pandas()
+    if column.option("dtype") is None:
+        _doubt_gap_code(values.to_numpy(), column)
+    return in_training_unit(values, column)
+
+
+def _holds(cells: Cells, text: str) -> bool:
+    return bool(pc.any(pc.match_substring(cells, text)).as_py())
+
+
+def _doubt_gap_code(values: NDArray[Any], column: Column) -> None:
+    lowest = np.fmin.reduce(values, initial=0)
+    if not (-np.inf < lowest <= _LARGEST_GAP_CODE and lowest == int(lowest)):
+        return
+    rest = values[values > lowest]
+    if (values == lowest).sum() < 2 or not rest.size or rest.min() <= lowest / 10:
+        return
+    problem = f"{int(lowest)}, far below the rest; if it marks a gap, set"
+    if column.is_quantity and column.name in column.reading.labels:
+        # A model can learn what such a feature means, but not such a target.
+        keep = f"if it is a value, set {column.typed_as('float')}"
+        raise column.reading.doubt(
+            f"column {column.name!r} holds {problem} {column.as_gaps([int(lowest)])}; {keep}",
+            int(column.lines[(values == lowest).argmax()]),
+        )
+    column.note(f"holds {problem} {setting(na_values=[int(lowest)])}")
+
+
+def _measurements(column: Column, required: bool) -> Cells | None:
+    """Such as `12 kg`, or an accountant's `(12)` and `12-`. A few such values may be categories."""
+    odd = [value for value in set(column.sample) if not is_number(value)]
+    is_varied = required or len(set(column.sample)) > _MANY_NUMBERS
+    if column.is_label or not is_varied or not (odd or required):
+        return None
+    units = {match[1] for match in map(_UNIT.fullmatch, odd) if match}
+    if unit := units.pop() if len(units) == 1 else None:
+        pattern, replacement = f" ?{re.escape(unit)}$", ""
+    else:
+        pattern, replacement = _ACCOUNTING_MINUS, r"-\1\2"
+    if not all(is_number(re.sub(pattern, replacement, value)) for value in odd):
+        return None
+    cells = pc.replace_substring_regex(column.cells, pattern.replace("\\ ", " "), replacement)
+    if all(len(style.misfits(cells)) for style in styles_for(column.reading.options)):
+        return None
+    if unit:
+        _take_unit(unit, column)
+    return _styled_numbers(column.holding(cells), required)
+
+
+def _styled_numbers(column: Column, required: bool) -> Cells | None:
+    styles = styles_for(column.reading.options)
+    misfits = {style: style.misfits(column.cells) for style in styles}
+    fitting = [style for style in styles if not len(misfits[style])]
+    if not fitting:
+        _doubt_words(column, min(misfits.values(), key=len), required)
+        return None
+    style = fitting[0] if len(fitting) == 1 else _choose(fitting, column)
+    return None if style is None else _parse(column, style)
+
+
+def _choose(styles: list[Style], column: Column) -> Style | None:
+    """Both styles fit values such as 1,234."""
+    marked = column.cells.filter(pc.match_substring_regex(column.cells, "[.,]"))
+    if not len(marked):
+        return styles[0]
+    value = marked[0].as_py()
+    mark = "," if "," in value else "."
+    if decimal := _likely_decimal(styles, mark, column):
+        return next(style for style in styles if style.decimal == decimal)
+    column.refuse_if_used(
+        value,
+        f"holds {quoted(value)}, where {mark!r} may mark decimals or thousands; "
+        f"set {setting(decimal=mark)} or {setting(thousands=mark)}",
+    )
+    return None
+
+
+def _likely_decimal(styles: list[Style], mark: str, column: Column) -> str | None:
+    """By the rest of the file, and else by how it and the training file are saved."""
+    reading, span = column.reading, column.known and column.known.span
+    if column.stored_as == "numbers":
+        return "."
+    if shown := reading.shown.get("decimal"):
+        return str(shown)
+    before = reading.hint("decimal")
+    # Semicolons are what spreadsheets write where the comma is the decimal mark.
+    is_usual = mark == "." and reading.shown.get("sep") != ";"
+    if (mark == before and reading.is_saved_alike) or (is_usual and before != ","):
+        return mark
+    fitting = [s for s in styles if span and fits_span(s.parse(column.cells).to_numpy(), span)]
+    by_size = fitting[0].decimal if len(fitting) == 1 else None
+    if reading.is_saved_alike and before in (".", ","):
+        return by_size or str(before)
+    if is_usual:
+        return mark if by_size in (None, mark) else None
+    return by_size
+
+
+def _parse(column: Column, style: Style) -> Cells | None:
+    symbols = symbols_in(column.cells)
+    if len(symbols) > 1:
+        value = column.cells.filter(pc.match_substring(column.cells, symbols[1]))[0].as_py()
+        column.refuse_if_used(
+            value, f"mixes the units {listed(symbols)}; convert them to one, or {_as_text(column)}"
+        )
+        return None
+    numbers = style.parse(column.cells)
+    if symbols == ["%"]:
+        _doubt_fractions(numbers, column)
+    if symbols:
+        _take_unit(symbols[0], column)
+    elif style.decimal == "," and _holds(column.cells, ","):
+        column.note("read with a decimal comma")
+    elif pc.any(pc.match_substring_regex(column.cells, f"[{style.thousands}]")).as_py():
+        column.note("read with a separator between thousands")
+    return numbers
+
+
+def _take_unit(unit: str, column: Column) -> None:
+    column.reading.units[column.name] = unit
+    column.note(f"read as numbers, without the {unit!r}")
+
+
+def _doubt_fractions(numbers: Cells, column: Column) -> None:
+    is_small = pc.and_(pc.less_equal(pc.abs(numbers), 1), pc.not_equal(numbers, 0))
+    bare = column.cells.filter(pc.and_not(is_small, pc.match_substring(column.cells, "%")))
+    if len(bare):
+        value = bare[0].as_py()
+        problem = f"holds percentages and {quoted(value)}, which may be a fraction or a percentage"
+        column.refuse_if_used(value, f"{problem}; write every value with its %")
+
+
+def _doubt_words(column: Column, words: Cells, required: bool) -> None:
+    distinct = pc.unique(words)
+    filled = len(column.cells) - column.cells.null_count
+    distinct_numbers = pc.count_distinct(column.cells).as_py() - len(distinct)
+    if required or 2 * len(words) <= filled or distinct_numbers > max(_MANY_NUMBERS, len(distinct)):
+        values = distinct.slice(0, _MANY_NUMBERS).to_pylist()
+        fixes = ["Mend them"]
+        fixes += [f"read them as gaps with {column.as_gaps(values)}"] * (
+            len(values) == len(distinct)
+        )
+        fixes += [_as_text(column)] * (column.known is None)
+        column.refuse_if_used(
+            values[0],
+            f"{'held numbers in training' if column.known else 'holds numbers'}, but {len(words)} "
+            f"of its {filled} values are not, such as {listed(values[:3])}. {', or '.join(fixes)}",
+        )
+
+
+def _as_text(column: Column) -> str:
+    return f"read the column as text with {column.typed_as('str')}"

@@ -1,0 +1,63 @@
+"""Durations as seconds, and a later file's numbers in the unit of the training rows."""
+
+import re
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import pyarrow.compute as pc
+from numpy.typing import NDArray
+
+from halvetune.errors import quoted
+from halvetune.tables.column import Column
+from halvetune.tables.grid import Cells
+from halvetune.tables.styles import all_match
+
+FRACTION = "fraction"  # The unit of a column whose percentages a model took as 0.8 for 80%.
+_CLOCK = r"([0-9]+):([0-5][0-9])(?::([0-5][0-9](?:\.[0-9]+)?))?"
+_DURATION = rf"(?:(-?[0-9]+) days?,? ?\+?|(-))?(?:{_CLOCK})?"
+_SLACK = 2  # New values may lie somewhat outside the training values, but not 100 times.
+
+
+def seconds(column: Column) -> Cells | None:
+    """From `1:30:00` or `2 days 01:30:00`; a time of day counts from midnight."""
+    is_likely = column.sample and all(re.fullmatch(_DURATION, each) for each in column.sample)
+    if column.is_label or not is_likely or not all_match(column.cells, _DURATION):
+        return None
+    written = pc.unique(column.cells).drop_null()
+    parts = pd.Series(written.to_pylist()).str.extract(f"^{_DURATION}$")
+    if (is_short := parts[2].notna() & parts[4].isna()).any() and parts[4].notna().any():
+        value = written[int(is_short.argmax())].as_py()
+        problem = f"holds times with seconds and {quoted(value)}, which may be hours or minutes"
+        column.refuse_if_used(value, f"{problem}; write them all as 1:30:00")
+    total = parts[[0, 2, 3, 4]].astype(float).fillna(0).to_numpy() @ [86_400, 3600, 60, 1]
+    column.reading.units[column.name] = "seconds"
+    column.note("read as seconds")
+    return column.mapped(written, np.where(parts[1].notna(), -total, total))
+
+
+def fits_span(values: NDArray[Any], span: tuple[float, float]) -> bool:
+    sizes = np.abs(values[np.isfinite(values) & (values != 0)])
+    return not sizes.size or bool(span[0] / _SLACK <= np.median(sizes) <= span[1] * _SLACK)
+
+
+def in_training_unit(values: pd.Series, column: Column) -> pd.Series:
+    known, unit = column.known, column.reading.units.get(column.name, "")
+    if known is None or known.unit in (None, unit) or not column.reading.used(column.name):
+        return values
+    if known.unit == FRACTION:
+        return values / 100 if unit == "%" else values
+    here, there = (repr(each) if each else "no unit" for each in (unit, known.unit))
+    problem = f"column {column.name!r} has {here} here, but had {there} in the training rows"
+    if unit and known.unit:
+        raise column.reading.doubt(f"{problem}; convert it")
+    if "%" not in (unit, known.unit) or not values.fillna(0).any():
+        return values
+    # Beside 80%, a bare number may be 80 or 0.8.
+    readings = [values, values / 100 if unit else values * 100]
+    fitting = [e for e in readings if not known.span or fits_span(e.to_numpy(float), known.span)]
+    if len(fitting) != 1:
+        raise column.reading.doubt(f"{problem}, so 80% may be 80 or 0.8; write it as they did")
+    if fitting[0] is not values:
+        column.note("80% is taken for 0.8, as the training values show")
+    return fitting[0]
