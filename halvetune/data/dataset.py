@@ -19,6 +19,7 @@ class Dataset:
     weights: NDArray[Any] | None = None
     time: NDArray[Any] | None = None
     strata: Rows | None = None  # Each row's class as a number, for a classifier with one target.
+    copies: Rows | None = None  # In an oversampled table, a number that copies of a row share.
 
     def __len__(self) -> int:
         return int(self.X.shape[0]) if hasattr(self.X, "shape") else len(self.X)
@@ -34,7 +35,18 @@ class Dataset:
     def keys(self) -> "Dataset":
         """Only what decides where a row may go, which is cheap to take rows of."""
         empty = np.empty((len(self), 0))
-        return Dataset(empty, groups=self.groups, time=self.time, strata=self.strata)
+        return replace(self, X=empty, y=None, weights=None)
+
+    def originals(self) -> Rows:
+        """For each row, the place of the first of its copies."""
+        if self.copies is None:
+            return np.arange(len(self))
+        _, first, numbers = np.unique(self.copies, return_index=True, return_inverse=True)
+        return first[numbers]
+
+    def distinct_rows(self) -> Rows:
+        """All rows but the later copies."""
+        return np.flatnonzero(self.originals() == np.arange(len(self)))
 
     def against(self, train: Rows) -> "Dataset":
         """For a precomputed kernel: only the columns of the training rows."""

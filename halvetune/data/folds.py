@@ -2,6 +2,7 @@
 
 import math
 import warnings
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -9,11 +10,11 @@ import pandas as pd
 from sklearn import model_selection
 
 from halvetune.data.dataset import Dataset, Rows
+from halvetune.data.stable_draws import drawn_groups, drawn_rows
 from halvetune.data.subsets import subset
 from halvetune.errors import mistake
 
 DEFAULT_N_FOLDS = 5
-_GROUP_DRAWS = 50
 _ALWAYS_SHUFFLED = (
     model_selection.ShuffleSplit,
     model_selection.StratifiedShuffleSplit,
@@ -67,19 +68,45 @@ def cut_folds(data: Dataset, splitter: Any) -> tuple[Fold, ...]:
     return tuple(folds)
 
 
+def cut_folds_around_copies(data: Dataset, splitter: Any) -> tuple[Fold, ...]:
+    """Split the distinct rows, and let each one's copies follow it."""
+    if data.copies is None:
+        return cut_folds(data, splitter)
+    distinct, originals = data.distinct_rows(), data.originals()
+
+    def with_their_copies(rows: Rows) -> Rows:
+        return _every_row(data)[np.isin(originals, distinct[rows])]
+
+    folds = cut_folds(replace(data.keys(), y=data.strata).take(distinct), splitter)
+    return tuple(Fold(*map(with_their_copies, fold)) for fold in folds)
+
+
+def parts_copies(data: Dataset, folds: tuple[Fold, ...]) -> bool:
+    originals = data.originals()
+    return any(np.isin(originals[fold.validation], originals[fold.train]).any() for fold in folds)
+
+
 def hold_out(data: Dataset, fraction: float, *, forward: bool, seed: int) -> Fold:
     """Set aside the last rows if `forward`, else whole groups, else a stratified sample."""
     rows = np.arange(len(data))
-    n_kept = len(data) - math.ceil(fraction * len(data))
+    n_kept = _n_kept(data, fraction)
     held: Rows
     if forward:
         held = rows[_seam_before(n_kept, _seams(data)) :]
     elif data.groups is not None:
-        held = _whole_groups(data, fraction, seed)
+        held = drawn_groups(data, fraction, seed)
     else:
-        # Choosing the rows to keep leaves every class with some to train on.
-        held = np.delete(rows, subset(rows, n_kept, data.strata, seed))
+        held = drawn_rows(data, n_kept, seed)
     return Fold(np.delete(rows, held), held)
+
+
+def stopping_split(data: Dataset, fraction: float, *, forward: bool, seed: int) -> Fold:
+    """As `hold_out`, but plain rows get a quicker draw, which no later run has to repeat."""
+    if forward or data.groups is not None or data.copies is not None:
+        return hold_out(data, fraction, forward=forward, seed=seed)
+    rows = np.arange(len(data))
+    kept = subset(rows, _n_kept(data, fraction), data.strata, seed)
+    return Fold(kept, np.delete(rows, kept))
 
 
 def leak(before: Dataset, after: Dataset) -> str | None:
@@ -107,8 +134,16 @@ def _check_fold(data: Dataset, fold: Fold) -> None:
         raise mistake("cv", f"the folds leak: {problem}; {fix}")
 
 
+def _n_kept(data: Dataset, fraction: float) -> int:
+    return len(data) - math.ceil(fraction * len(data))
+
+
+def _every_row(data: Dataset) -> Rows:
+    return np.arange(len(data), dtype=np.min_scalar_type(-len(data)))
+
+
 def _split(data: Dataset, splitter: Any) -> list[Fold]:
-    every_row = np.arange(len(data), dtype=np.min_scalar_type(-len(data)))
+    every_row = _every_row(data)
     try:
         # Its warnings are about groups and small classes, which have checks of their own.
         with warnings.catch_warnings(action="ignore"):
@@ -118,21 +153,6 @@ def _split(data: Dataset, splitter: Any) -> list[Fold]:
         hint = "; name the column in data.groups" if "'groups'" in str(error) else ""
         hint = hint or "; use fewer folds" * ("n_splits" in str(error))
         raise mistake("cv", f"{type(splitter).__name__} cannot split: {error}{hint}") from error
-
-
-def _whole_groups(data: Dataset, fraction: float, seed: int) -> Rows:
-    """Of several draws, the first with the most classes: among the kept rows, then the held."""
-    groups = np.unique(np.asarray(data.groups), return_inverse=True)[1]
-    n_groups = int(groups.max()) + 1
-    n_held = min(math.ceil(fraction * n_groups), n_groups - 1)
-    random = np.random.default_rng(seed)
-    draws = [random.permutation(n_groups) < n_held for _ in range(_GROUP_DRAWS)]
-    if data.strata is None:
-        return np.flatnonzero(draws[0][groups])
-    has_class = np.zeros((n_groups, int(data.strata.max()) + 1), dtype=bool)
-    has_class[groups, data.strata] = True
-    best = max(draws, key=lambda held: [has_class[side].any(0).sum() for side in (~held, held)])
-    return np.flatnonzero(best[groups])
 
 
 def _seams(data: Dataset) -> Rows:

@@ -12,15 +12,19 @@ def subset(rows: Rows, n_rows: int, strata: Rows | None, seed: int) -> Rows:
     if n_rows >= len(rows):
         return rows
     order = np.random.default_rng(seed).permutation(len(rows))
+    return rows[np.sort(first_in_order(order, n_rows, None if strata is None else strata[rows]))]
+
+
+def first_in_order(order: Rows, n_rows: int, strata: Rows | None) -> Rows:
+    """About `n_rows` from the front of `order`, with each class's share and a few of each."""
     if strata is None:
-        return rows[np.sort(order[: max(n_rows, _FIRST_OF_EACH_CLASS)])]
-    classes = strata[rows[order]]
+        return order[: max(n_rows, _FIRST_OF_EACH_CLASS)]
+    classes = strata[order]
     place = _place_within_class(classes)
     is_first = place < _FIRST_OF_EACH_CLASS
     # Taking rows by how far through their class they are keeps the classes' shares.
     progress = np.where(is_first, 0, (place + 0.5) / np.bincount(classes)[classes])
-    chosen = np.argsort(progress, kind="stable")[: max(n_rows, int(is_first.sum()))]
-    return rows[np.sort(order[chosen])]
+    return order[np.argsort(progress, kind="stable")[: max(n_rows, int(is_first.sum()))]]
 
 
 def _place_within_class(classes: Rows) -> Rows:

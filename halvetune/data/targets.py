@@ -4,11 +4,14 @@ from dataclasses import replace
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from sklearn.base import is_classifier, is_regressor
 from sklearn.utils import get_tags
 
-from halvetune.data.dataset import Dataset
+from halvetune.data.dataset import Dataset, Rows
 from halvetune.errors import did_you_mean, listed, mistake
+
+_N_RANGES = 10  # Oversampling for a regression takes about its rarest tenth.
 
 
 def with_checked_target(data: Dataset, estimator: Any) -> Dataset:
@@ -38,8 +41,18 @@ def with_checked_target(data: Dataset, estimator: Any) -> Dataset:
     return replace(data, y=y.ravel(), strata=strata.astype(np.min_scalar_type(-len(labels))))
 
 
+def classes_or_ranges(y: Any, *, has_classes: bool) -> Rows:
+    """Numbers each row's class, or the range that its quantity is in. Other targets are all 0."""
+    if not has_classes:
+        if not isinstance(y, np.ndarray) or y.size > len(y) or y.dtype.kind not in "iuf":
+            return np.zeros(np.shape(y)[0], dtype=np.intp)
+        edges = np.quantile(np.unique(y), np.arange(1, _N_RANGES) / _N_RANGES)
+        y = np.searchsorted(edges, y.ravel())
+    return np.asarray(pd.factorize(y)[0])
+
+
 def require_rows_of_each_class(data: Dataset, n_folds: int) -> None:
-    labels, counts = np.unique(data.y, return_counts=True)
+    labels, counts = np.unique(data.y[data.distinct_rows()], return_counts=True)
     if counts.min() >= n_folds:
         return
     if np.median(counts) < n_folds and labels.dtype.kind in "iuf":
@@ -47,7 +60,8 @@ def require_rows_of_each_class(data: Dataset, n_folds: int) -> None:
     else:
         fewer = f"set cv: {counts.min()}, or " if counts.min() > 1 else ""
         fix = f"{fewer}merge or remove those classes"
-    problem = f"too few rows for {n_folds} folds in class {listed(labels[counts < n_folds])}"
+    rows = "rows" if data.copies is None else "distinct rows"
+    problem = f"too few {rows} for {n_folds} folds in class {listed(labels[counts < n_folds])}"
     raise mistake("data.target", f"{problem} (as few as {counts.min()}); {fix}")
 
 

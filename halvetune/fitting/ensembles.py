@@ -57,13 +57,13 @@ def _warm_start(trees: str) -> Callable[[Any, int], Params]:
     return resume
 
 
-def _histogram_is_nested(model: Any, n_rows: int) -> bool:
+def histogram_stops_itself(model: Any, n_rows: int) -> bool:
     if model.early_stopping == "auto":
-        return n_rows <= _HISTOGRAM_STOPS_ITSELF_ABOVE
-    return not model.early_stopping
+        return n_rows > _HISTOGRAM_STOPS_ITSELF_ABOVE
+    return bool(model.early_stopping)
 
 
-def _histogram_stop_early(model: Any, rows: Dataset, rounds: int) -> Params:
+def histogram_stop_early(model: Any, rows: Dataset, rounds: int) -> Params:
     model.set_params(early_stopping=True, n_iter_no_change=rounds)
     return {"X_val": rows.X, "y_val": rows.y, "sample_weight_val": rows.weights}
 
@@ -142,10 +142,10 @@ GRADIENT = Family(
 HISTOGRAM = Family(
     "max_iter",
     is_booster=True,
-    is_nested=_histogram_is_nested,
+    is_nested=lambda model, n_rows: not histogram_stops_itself(model, n_rows),
     first_trees=_sliced("max_iter", "_predictors"),
     resume=_warm_start("max_iter"),
-    stop_early=_histogram_stop_early,
+    stop_early=histogram_stop_early,
     rounds_used=lambda model: max(1, int(model.validation_score_.argmax())),
     fixed_rounds=lambda model, rounds: {"max_iter": rounds, "early_stopping": False},
 )

@@ -11,7 +11,7 @@ from scipy import sparse
 from sklearn.utils import get_tags
 
 from halvetune.data.dataset import Dataset, Rows
-from halvetune.data.folds import hold_out
+from halvetune.data.folds import stopping_split
 from halvetune.data.subsets import subset
 from halvetune.engine.jobs import REFIT, Job
 from halvetune.fitting.cache import Cache, size_of
@@ -110,7 +110,9 @@ class Stages:
         train = subset(train, int(share * len(train)), strata, seed)
         if stopping := problem.stopping:
             keys = problem.data.keys().take(train)
-            kept, last = hold_out(keys, stopping.fraction, forward=stopping.forward, seed=seed)
+            kept, last = stopping_split(
+                keys, stopping.fraction, forward=stopping.forward, seed=seed
+            )
             if len(last):  # A tiny subset has none to spare, and trains for all its rounds.
                 train, held["stopping"] = train[kept], train[last]
         return train, held

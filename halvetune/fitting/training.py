@@ -8,9 +8,18 @@ import numpy as np
 from sklearn.base import is_classifier
 
 from halvetune.data.dataset import Dataset
+from halvetune.data.folds import Fold, stopping_split
 from halvetune.engine.jobs import REFIT
 from halvetune.fitting.cache import Cache, size_of
-from halvetune.fitting.ensembles import HISTOGRAM, Family, Params, family_of, n_trees
+from halvetune.fitting.ensembles import (
+    HISTOGRAM,
+    Family,
+    Params,
+    family_of,
+    histogram_stop_early,
+    histogram_stops_itself,
+    n_trees,
+)
 from halvetune.fitting.labels import CodedLabels, needs_codes
 from halvetune.fitting.problem import EPOCHS, Order, Problem
 from halvetune.fitting.scoring import arguments
@@ -59,6 +68,10 @@ class Trainer:
             rounds = family.rounds_used(model)
             # The other libraries already predict from their best round.
             return family.first_trees(model, rounds) if family is HISTOGRAM else model, rounds
+        if family is HISTOGRAM and (split := _own_stopping_split(model, train, problem.seed)):
+            train, held = map(train.take, split)
+            params = params | histogram_stop_early(model, held, model.n_iter_no_change)
+            params["sample_weight"] = train.weights
         return _fit(order, model, train, params), None
 
     def _by_epochs(self, order: Order, model: Any, train: Dataset, params: Params) -> Any:
@@ -92,6 +105,16 @@ class Trainer:
 def _can_grow(model: Any, family: Family, n_rows: int) -> bool:
     count = getattr(model, family.trees)  # Any but a count is left for the library to judge.
     return isinstance(count, Integral) and int(count) > 0 and family.is_nested(model, n_rows)
+
+
+def _own_stopping_split(histogram: Any, train: Dataset, seed: int) -> Fold | None:
+    """Left to draw its own rows to stop on, it would find copies there and never stop."""
+    size = histogram.validation_fraction
+    if train.copies is None or not size or not histogram_stops_itself(histogram, len(train)):
+        return None
+    fraction = size if size < 1 else size / len(train)
+    split = stopping_split(train, fraction, forward=False, seed=seed)
+    return split if len(split.validation) else None
 
 
 def _fit(order: Order, model: Any, data: Dataset, params: Params) -> Any:

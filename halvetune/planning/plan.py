@@ -8,8 +8,16 @@ import pandas as pd
 from sklearn.base import is_classifier, is_regressor
 from sklearn.pipeline import Pipeline
 
+from halvetune.data.copies import with_copies
 from halvetune.data.dataset import Dataset
-from halvetune.data.folds import Fold, cut_folds, default_splitter, is_forward
+from halvetune.data.folds import (
+    Fold,
+    cut_folds,
+    cut_folds_around_copies,
+    default_splitter,
+    is_forward,
+    parts_copies,
+)
 from halvetune.data.preprocess import Preprocessing, plan_preprocessing, require_usable
 from halvetune.data.targets import positive_label, require_rows_of_each_class, with_checked_target
 from halvetune.engine.earlier import Earlier
@@ -101,7 +109,8 @@ def _plan(loaded: LoadedSpec, spec: Spec, earlier_winner: dict[str, Any] | None)
     found.raise_if_any()
 
     forward = data.time is not None or is_forward(splitter)
-    data, test = inputs.split(with_checked_target(data, last_step(examples[0])), forward=forward)
+    data = with_copies(with_checked_target(data, last_step(examples[0])))
+    data, test = inputs.split(data, forward=forward)
     with found.check():
         positive = None if spec.data.positive is None else positive_label(data, spec.data.positive)
         suit_scorers(scorers, data, examples, positive)
@@ -111,7 +120,7 @@ def _plan(loaded: LoadedSpec, spec: Spec, earlier_winner: dict[str, Any] | None)
             require_usable(data.X, examples)
     with found.check():
         splitter, folds = _folds(spec, data, splitter)
-        inputs.notes += check_classes(scorers, data, folds, test)
+        inputs.notes += _notes_on_copies(data, folds) + check_classes(scorers, data, folds, test)
         method = method_named(spec.method)(spec, data, splitter, folds, examples[0])
         candidates = method.candidates(space)
         if earlier_winner is not None:
@@ -178,9 +187,20 @@ def _preprocessing(
 
 
 def _folds(spec: Spec, data: Dataset, splitter: Any) -> tuple[Any, tuple[Fold, ...]]:
-    if splitter is None:
-        n_folds = spec.cv if isinstance(spec.cv, int) else None
-        splitter = default_splitter(data, n_folds, spec.random_state)
-        if data.strata is not None and not is_forward(splitter):
-            require_rows_of_each_class(data, splitter.n_splits)
-    return splitter, cut_folds(data, splitter)
+    if splitter is not None:
+        return splitter, cut_folds(data, splitter)
+    n_folds = spec.cv if isinstance(spec.cv, int) else None
+    splitter = default_splitter(data, n_folds, spec.random_state)
+    if data.strata is not None and not is_forward(splitter):
+        require_rows_of_each_class(data, splitter.n_splits)
+    return splitter, cut_folds_around_copies(data, splitter)
+
+
+def _notes_on_copies(data: Dataset, folds: tuple[Fold, ...]) -> list[str]:
+    if data.copies is None:
+        return []
+    n_copies = len(data) - len(data.distinct_rows())
+    found = f"{n_copies:,} of {len(data):,} rows are copies of others, as after oversampling"
+    if parts_copies(data, folds):
+        return [f"{found}; cv parts them, which rewards memorizing: remove it, or give a number"]
+    return [f"{found}; each stays on the same side of every split as its original"]

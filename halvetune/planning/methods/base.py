@@ -115,10 +115,15 @@ class Method(ABC):
     def is_open_ended(self) -> bool:
         return self.can_draw_on and self.spec.time_budget is not None
 
+    @cached_property
+    def distinct(self) -> Dataset:
+        """The keys of the rows without their copies, which add no evidence."""
+        return self.data.keys().take(self.data.distinct_rows())
+
     @property
     def rare_share(self) -> float:
         """Many small classes are no rare event: each weighs little in the score."""
-        return min(1.0, self.data.rarest_share * max(1, self.data.n_classes - 1))
+        return min(1.0, self.distinct.rarest_share * max(1, self.data.n_classes - 1))
 
     @property
     def least_validation_rows(self) -> int:

@@ -1,5 +1,7 @@
 """Halving that grows rows first and folds last."""
 
+import math
+
 from halvetune.data.folds import is_forward
 from halvetune.engine.anytime_race import race_policy
 from halvetune.engine.ladder import Ladder
@@ -24,9 +26,10 @@ class RaceMethod(Method):
     def rungs(self, n_candidates: int) -> tuple[Rung, ...]:
         data = self.data
         has_keys = data.groups is not None or data.time is not None
+        n_validation_rows = min(len(fold.validation) for fold in self.folds)
         evidence = Evidence(
             len(self.folds),
-            n_validation_rows=min(len(fold.validation) for fold in self.folds),
+            n_validation_rows=math.ceil(n_validation_rows * len(self.distinct) / len(data)),
             rare_share=self.rare_share,
             folds_differ=has_keys or is_forward(self.splitter),
         )
