@@ -18,6 +18,7 @@ from halvetune.data.folds import (
     is_forward,
     parts_copies,
 )
+from halvetune.data.overlap import require_new_rows
 from halvetune.data.preprocess import Preprocessing, plan_preprocessing, require_usable
 from halvetune.data.targets import positive_label, require_rows_of_each_class, with_checked_target
 from halvetune.engine.earlier import Earlier
@@ -111,6 +112,9 @@ def _plan(loaded: LoadedSpec, spec: Spec, earlier_winner: dict[str, Any] | None)
     forward = data.time is not None or is_forward(splitter)
     data = with_copies(with_checked_target(data, last_step(examples[0])))
     data, test = inputs.split(data, forward=forward)
+    with found.check():
+        if test is not None and isinstance(spec.data.test, str):
+            require_new_rows(data, test)
     with found.check():
         positive = None if spec.data.positive is None else positive_label(data, spec.data.positive)
         suit_scorers(scorers, data, examples, positive)
