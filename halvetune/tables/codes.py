@@ -22,9 +22,9 @@ _RARE = 0.05
 
 def look_like_codes(column: Column) -> bool:
     """By the sample alone, so that letters among the codes raise no doubt."""
-    gaps = column.declared_gaps
-    digits = [each for each in column.sample if is_number(each) and each not in gaps]
-    if _is_settled(column) or not digits or not all(map(str.isdigit, digits)):
+    gaps, digits = column.declared_gaps, list(filter(str.isdigit, column.sample))
+    others = (each for each in column.sample if not each.isdigit() and each not in gaps)
+    if _is_settled(column) or not digits or any(map(is_number, others)):
         return False
     n_padded = sum(bool(re.match(ZERO_PADDED, each)) for each in digits)
     if n_padded > _RARE * len(digits):

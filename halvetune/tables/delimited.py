@@ -26,7 +26,8 @@ from halvetune.tables.rows import data_rows
 _SEPARATORS = [",", ";", "\t", "|"]
 # Detection takes time for each character, and a dialect shows in the start of a few lines.
 _SAMPLE_LINES, _SAMPLE_CHARACTERS = 40, 6000
-_LARGEST_BLOCK = 2**30
+# Each block gives every column a chunk, and a wide table pays for each chunk.
+_BLOCK, _LARGEST_BLOCK = 2**22, 2**30
 
 
 def delimited_grid(text: str, reading: Reading) -> Grid:
@@ -64,10 +65,11 @@ def _dialect(text: str, reading: Reading) -> Dialect:
         reading.shown["sep"] = separator
     if reading.options.get("quoting") == csv.QUOTE_NONE:
         return Dialect(separator, "")
-    single = Dialect(separator, "'")
-    if found and found.quotechar == "'" and "quotechar" not in reading.options:
-        return single if single.is_sound(text) else Dialect(separator)
-    return Dialect(separator, reading.options.get("quotechar", '"'))
+    if "quotechar" in reading.options:
+        return Dialect(separator, reading.options["quotechar"])
+    # An apostrophe can pass for a quote.
+    is_single = found and found.quotechar == "'" and '"' not in sample
+    return Dialect(separator, "'" if is_single and Dialect(separator, "'").is_sound(text) else '"')
 
 
 def _inherited(lines: list[str], reading: Reading) -> str | None:
@@ -106,34 +108,39 @@ def _rows(text: str, dialect: Dialect, reading: Reading) -> tuple[Grid, list[Rec
 
 
 def _parse(text: str, dialect: Dialect, width: int) -> tuple[pa.Table, list[Any]]:
+    """The rows of this width, and Arrow's account of each other row."""
     names, odd = [str(i) for i in range(width)], []
+    content = (text if text.endswith("\n") else f"{text}\n").encode(errors="replace")
 
     def set_aside(row: Any) -> str:
         odd.append(row)
         return "skip"
 
-    content = (text if text.endswith("\n") else f"{text}\n").encode(errors="replace")
-    table = pyarrow.csv.read_csv(
-        pa.BufferReader(content),
-        # Only without threads does Arrow number the rows that it sets aside.
-        pyarrow.csv.ReadOptions(
-            column_names=names, use_threads=False, block_size=min(len(content), _LARGEST_BLOCK)
-        ),
-        pyarrow.csv.ParseOptions(
-            delimiter=dialect.separator,
-            quote_char=dialect.quote or False,
-            newlines_in_values=True,
-            ignore_empty_lines=False,
-            invalid_row_handler=set_aside,
-        ),
-        pyarrow.csv.ConvertOptions(
-            check_utf8=False,
-            column_types=dict.fromkeys(names, pa.string()),
-            null_values=[""],
-            strings_can_be_null=True,
-        ),
-    )
-    return table, odd
+    def read(block_size: int, handler: Any) -> pa.Table:
+        return pyarrow.csv.read_csv(
+            pa.BufferReader(content),
+            pyarrow.csv.ReadOptions(
+                column_names=names, use_threads=handler is None, block_size=block_size
+            ),
+            pyarrow.csv.ParseOptions(
+                delimiter=dialect.separator,
+                quote_char=dialect.quote or False,
+                newlines_in_values=dialect.quote in text,
+                ignore_empty_lines=False,
+                invalid_row_handler=handler,
+            ),
+            pyarrow.csv.ConvertOptions(
+                check_utf8=False,
+                column_types=dict.fromkeys(names, pa.string()),
+                null_values=[""],
+                strings_can_be_null=True,
+            ),
+        )
+
+    try:
+        return read(_BLOCK, None), odd
+    except pa.ArrowInvalid:  # Only without threads does Arrow number the rows that it sets aside.
+        return read(min(len(content), _LARGEST_BLOCK), set_aside), odd
 
 
 def _require_split(names: list[str], reading: Reading) -> None:

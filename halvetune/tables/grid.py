@@ -16,8 +16,6 @@ Cells: TypeAlias = pa.ChunkedArray
 # What a format with types says of a column that is held here as text.
 StoredAs: TypeAlias = Literal["text", "numbers"]
 
-PADDING = " \t\n\r\v\f"
-
 
 class Record(NamedTuple):
     """One row of the file, with the line on which it starts."""
@@ -28,7 +26,7 @@ class Record(NamedTuple):
     @property
     def extent(self) -> int:
         """How many cells there are up to the last one that holds something."""
-        filled = (n for n in range(len(self.cells), 0, -1) if self.cells[n - 1].strip(PADDING))
+        filled = (n for n in range(len(self.cells), 0, -1) if self.cells[n - 1].strip())
         return next(filled, 0)
 
     @property
@@ -62,5 +60,5 @@ class Grid:
 def plain(text: str) -> str:
     """Drop the differences that nobody can see, which would split one category in two."""
     if not text.isascii():
-        text = unicodedata.normalize("NFC", text.replace("\ufeff", "").replace("\xa0", " ")).strip()
-    return text.strip(PADDING)
+        text = unicodedata.normalize("NFC", text.replace("\ufeff", "").replace("\xa0", " "))
+    return text.strip()

@@ -51,7 +51,7 @@ def normalized(text: str, dialect: Dialect) -> tuple[str, Dialect]:
     if not separator:
         return text, Dialect(_UNIT_SEPARATOR, quote)
     is_plain = len(separator.encode()) == 1 and separator != " "
-    if is_plain and not (quote and f" {quote}" in text):
+    if is_plain and not (quote and quote in text and f" {quote}" in text):
         return text, dialect
     mark, pattern = separator if is_plain else _UNIT_SEPARATOR, f"(?:{dialect.pattern})"
     value = f"(?P<value>{dialect.quoted}(?= *(?:{pattern}|$)))?" if quote else "(?P<value>)"

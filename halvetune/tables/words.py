@@ -14,7 +14,7 @@ from halvetune.tables.codes import ZERO_PADDED
 from halvetune.tables.column import Column
 from halvetune.tables.dates import iso_dates
 from halvetune.tables.gaps import AMONG_FEATURES, blank_out
-from halvetune.tables.grid import PADDING, Cells, plain
+from halvetune.tables.grid import Cells, plain
 
 _BARE_NUMBER = re.compile(r"-?[0-9]+(?:[.,][0-9]+)?")
 _ABBREVIATION = re.compile(r"[A-Z]{2,5}")
@@ -24,7 +24,7 @@ def trimmed(column: Column) -> Column:
     """Without spaces around values, and without the gaps that the user declared."""
     cells = column.cells
     if pc.all(pc.string_is_ascii(cells), min_count=0).as_py():
-        cells = pc.ascii_trim(cells, PADDING)
+        cells = pc.ascii_trim_whitespace(cells)
     else:
         written = pc.unique(cells).drop_null()
         cells = column.mapped(written, list(map(plain, written.to_pylist())))
