@@ -9,7 +9,7 @@ import pytest
 from reading import csv_of, parquet_of, refusal, values, workbook_of
 
 from halvetune.tables import Precedent
-from halvetune.tables.profiles import precedent_of
+from halvetune.tables.values.profiles import precedent_of
 
 pytestmark = pytest.mark.filterwarnings("error")
 

@@ -16,7 +16,7 @@ from halvetune.errors import Mistakes, as_yaml, mistake
 from halvetune.planning.loaders import call_loader
 from halvetune.spec import DataSpec
 from halvetune.tables import Precedent, Table, read_table
-from halvetune.tables.profiles import precedent_of
+from halvetune.tables.values.profiles import precedent_of
 
 
 @dataclass

@@ -12,7 +12,7 @@ from halvetune.errors import HalvetuneError, quoted
 from halvetune.results.folder import SPEC
 from halvetune.spec import load_spec
 from halvetune.tables.precedent import Precedent, Profile
-from halvetune.tables.units import FRACTION
+from halvetune.tables.values.units import FRACTION
 
 _TWO_DIGIT_YEARS = (1969, 2068)
 _PERCENTAGES = (0, 100)

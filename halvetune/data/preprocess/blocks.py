@@ -12,7 +12,7 @@ from sklearn.preprocessing import OneHotEncoder, OrdinalEncoder
 
 from halvetune.data.preprocess import parts
 from halvetune.data.preprocess.kinds import Kind, is_numbered_identifier
-from halvetune.tables.dates import DATE_PARSING
+from halvetune.tables.values.dates import DATE_PARSING
 
 MOST_ONE_HOT = 64
 

@@ -8,8 +8,8 @@ import pandas as pd
 
 from halvetune.data.preprocess.kinds import Kind, sample_of
 from halvetune.errors import MistakeCollector, as_yaml, mistake
-from halvetune.tables.dates import DATE_PARSING
 from halvetune.tables.reading import setting
+from halvetune.tables.values.dates import DATE_PARSING
 
 LEFT_OUT = (Kind.IDENTIFIER, Kind.EMPTY)
 _LOCAL_DATE = re.compile(r"\d\d?([/.-])\d\d?\1\d{4}\b.*|\d{4}/\d\d?/\d\d?\b.*")

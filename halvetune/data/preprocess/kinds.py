@@ -5,7 +5,7 @@ from enum import StrEnum
 
 import pandas as pd
 
-from halvetune.tables.dates import ISO_DATE
+from halvetune.tables.values.dates import ISO_DATE
 
 _NUMBERS = {"integer", "floating", "mixed-integer-float", "decimal", "boolean"}
 _DATES = {"datetime64", "datetime", "date"}

@@ -14,7 +14,7 @@ from sklearn.impute import SimpleImputer
 from sklearn.pipeline import Pipeline, make_pipeline
 from sklearn.preprocessing import FunctionTransformer
 
-from halvetune.tables.dates import DATE_PARSING
+from halvetune.tables.values.dates import DATE_PARSING
 
 Transformer: TypeAlias = Any
 

@@ -6,9 +6,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from halvetune.tables.dates import DATE_PARSING, ISO_DATE, zone_of
 from halvetune.tables.precedent import Precedent, Profile
 from halvetune.tables.reading import Reading
+from halvetune.tables.values.dates import DATE_PARSING, ISO_DATE, zone_of
 
 _NUMBERS = ("integer", "floating", "mixed-integer-float", "decimal", "boolean")
 _MOST_CHARACTERS = 2_000_000  # Of one column's categories, which the run's folder has to hold.

@@ -8,9 +8,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from halvetune.errors import listed
-from halvetune.tables.column import Column
 from halvetune.tables.grid import Cells
 from halvetune.tables.styles import all_match, is_number
+from halvetune.tables.values.column import Column
 
 LARGEST_EXACT_FLOAT = 2**53
 ZERO_PADDED = r"^0[0-9]+$"

@@ -11,12 +11,12 @@ from zipfile import ZipFile
 import pyarrow.compute as pc
 
 from halvetune.errors import Mistakes, listed
+from halvetune.tables.cells.header import HEAD_ROWS, find_header
+from halvetune.tables.cells.layout import below_header, grid_of
+from halvetune.tables.cells.rows import data_rows
 from halvetune.tables.gaps import UNCOMPUTED
 from halvetune.tables.grid import Grid, Record, StoredAs, plain
-from halvetune.tables.header import HEAD_ROWS, find_header
-from halvetune.tables.layout import below_header, grid_of
 from halvetune.tables.reading import Reading, setting
-from halvetune.tables.rows import data_rows
 
 # openpyxl's streaming reader, which needs far less memory than its other, tells of neither.
 _MERGED = re.compile(r'<(?:\w+:)?mergeCell ref="([A-Z]+\d+:[A-Z]+\d+)"')

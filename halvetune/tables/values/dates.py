@@ -8,10 +8,10 @@ import pandas as pd
 import pyarrow.compute as pc
 
 from halvetune.errors import quoted
-from halvetune.tables.column import Column
 from halvetune.tables.grid import Cells
 from halvetune.tables.precedent import Profile
 from halvetune.tables.reading import setting
+from halvetune.tables.values.column import Column
 
 ISO_DATE = re.compile(r"\d{4}-\d\d-\d\d(?:[ T]\d\d.*)?")
 # One time zone for all, since offsets may differ from row to row.

@@ -10,11 +10,11 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from halvetune.errors import listed, quoted
-from halvetune.tables.codes import ZERO_PADDED
-from halvetune.tables.column import Column
-from halvetune.tables.dates import iso_dates
 from halvetune.tables.gaps import AMONG_FEATURES, blank_out
 from halvetune.tables.grid import Cells, plain
+from halvetune.tables.values.codes import ZERO_PADDED
+from halvetune.tables.values.column import Column
+from halvetune.tables.values.dates import iso_dates
 
 _BARE_NUMBER = re.compile(r"-?[0-9]+(?:[.,][0-9]+)?")
 _ABBREVIATION = re.compile(r"[A-Z]{2,5}")

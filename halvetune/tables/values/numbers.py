@@ -10,12 +10,12 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from halvetune.errors import listed, quoted
-from halvetune.tables.codes import has_long_numbers
-from halvetune.tables.column import Column
 from halvetune.tables.grid import Cells
 from halvetune.tables.reading import Reading, setting
 from halvetune.tables.styles import POINT, Style, cast_numbers, is_number, styles_for, symbols_in
-from halvetune.tables.units import fits_span, in_training_unit, seconds
+from halvetune.tables.values.codes import has_long_numbers
+from halvetune.tables.values.column import Column
+from halvetune.tables.values.units import fits_span, in_training_unit, seconds
 
 # More different numbers than this are a measurement, however many rows hold a word instead.
 _MANY_NUMBERS = 10

@@ -2,12 +2,12 @@
 
 import re
 
-from halvetune.tables.arrow_files import arrow_grid
-from halvetune.tables.content import decoded
-from halvetune.tables.delimited import delimited_grid
+from halvetune.tables.cells.arrow_files import arrow_grid
+from halvetune.tables.cells.content import decoded
+from halvetune.tables.cells.delimited import delimited_grid
+from halvetune.tables.cells.workbook import workbook_grid
 from halvetune.tables.grid import Grid
 from halvetune.tables.reading import Reading, setting
-from halvetune.tables.workbook import workbook_grid
 
 _START = 20_000  # Past the remarks with which an ARFF file opens.
 _BINARY_FORMATS = {

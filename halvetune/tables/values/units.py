@@ -9,9 +9,9 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from halvetune.errors import quoted
-from halvetune.tables.column import Column
 from halvetune.tables.grid import Cells
 from halvetune.tables.styles import all_match
+from halvetune.tables.values.column import Column
 
 FRACTION = "fraction"  # The unit of a column whose percentages a model took as 0.8 for 80%.
 _CLOCK = r"([0-9]+):([0-5][0-9])(?::([0-5][0-9](?:\.[0-9]+)?))?"

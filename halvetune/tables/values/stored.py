@@ -7,12 +7,12 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from halvetune.tables.codes import LARGEST_EXACT_FLOAT, has_long_numbers
-from halvetune.tables.column import Column
 from halvetune.tables.grid import Cells
-from halvetune.tables.numbers import number_series
 from halvetune.tables.precedent import Holds
-from halvetune.tables.words import with_nan_gaps
+from halvetune.tables.values.codes import LARGEST_EXACT_FLOAT, has_long_numbers
+from halvetune.tables.values.column import Column
+from halvetune.tables.values.numbers import number_series
+from halvetune.tables.values.words import with_nan_gaps
 
 
 def as_stored(column: Column) -> pd.Series | None:

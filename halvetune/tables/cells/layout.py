@@ -8,10 +8,10 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from halvetune.errors import listed
+from halvetune.tables.cells.header import HEAD_ROWS, find_header
+from halvetune.tables.cells.rows import are_empty
 from halvetune.tables.grid import Grid, Record
-from halvetune.tables.header import HEAD_ROWS, find_header
 from halvetune.tables.reading import Reading, setting
-from halvetune.tables.rows import are_empty
 
 
 def below_header(grid: Grid, misfits: list[Record], reading: Reading) -> Grid:

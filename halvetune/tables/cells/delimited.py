@@ -3,6 +3,7 @@
 import csv
 import re
 from collections import Counter, defaultdict
+from itertools import islice
 from typing import Any
 
 import numpy as np
@@ -11,17 +12,17 @@ import pyarrow.compute as pc
 import pyarrow.csv
 
 from halvetune.errors import quoted
-from halvetune.tables.grid import Grid, Record
-from halvetune.tables.header import HEAD_ROWS
-from halvetune.tables.layout import below_header
-from halvetune.tables.quotes import (
+from halvetune.tables.cells.header import HEAD_ROWS
+from halvetune.tables.cells.layout import below_header
+from halvetune.tables.cells.quotes import (
     Dialect,
     normalized,
     require_no_swallowed_rows,
     require_sound_quotes,
 )
+from halvetune.tables.cells.rows import data_rows
+from halvetune.tables.grid import Grid, Record
 from halvetune.tables.reading import Reading, setting
-from halvetune.tables.rows import data_rows
 
 _SEPARATORS = [",", ";", "\t", "|"]
 # Detection takes time for each character, and a dialect shows in the start of a few lines.
@@ -52,9 +53,7 @@ def delimited_grid(text: str, reading: Reading) -> Grid:
 def _dialect(text: str, reading: Reading) -> Dialect:
     import clevercsv
 
-    lines = [
-        line[0] for line, _ in zip(re.finditer(".+", text), range(_SAMPLE_LINES), strict=False)
-    ]
+    lines = [line[0] for line in islice(re.finditer(".+", text), _SAMPLE_LINES)]
     enough = max(3, _SAMPLE_CHARACTERS // max(map(len, lines), default=1))
     sample = "\n".join(line[:_SAMPLE_CHARACTERS] for line in lines[:enough])
     found = clevercsv.Detector().detect(sample, delimiters=_SEPARATORS) if sample else None

@@ -8,15 +8,20 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from halvetune.errors import MistakeCollector
-from halvetune.tables.codes import are_codes, look_like_codes
-from halvetune.tables.column import Column
-from halvetune.tables.dates import typed_as_known
 from halvetune.tables.grid import Grid
-from halvetune.tables.names import column_names, frame_of
-from halvetune.tables.numbers import number_series, plain_numbers, shown_decimal, written_numbers
 from halvetune.tables.reading import Reading
-from halvetune.tables.stored import as_stored, as_text
-from halvetune.tables.words import category_of, text_values, trimmed
+from halvetune.tables.values.codes import are_codes, look_like_codes
+from halvetune.tables.values.column import Column
+from halvetune.tables.values.dates import typed_as_known
+from halvetune.tables.values.names import column_names, frame_of
+from halvetune.tables.values.numbers import (
+    number_series,
+    plain_numbers,
+    shown_decimal,
+    written_numbers,
+)
+from halvetune.tables.values.stored import as_stored, as_text
+from halvetune.tables.values.words import category_of, text_values, trimmed
 
 _TRUTH_VALUES = ["true", "false"]
 

@@ -1,0 +1,1 @@
+"""From cells to values, by the same rules for every format."""
