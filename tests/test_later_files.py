@@ -16,6 +16,7 @@ pytestmark = pytest.mark.filterwarnings("error")
 COMMAS = "a;b\n0,5;x\n9,25;x\n"
 PERCENT = csv_of(a=["12%", "90%"], b="xx")
 BERLIN = pd.DatetimeIndex(["2024-01-31 10:00"], tz="Europe/Berlin")
+LONDON = pd.date_range("2024-01-01", "2024-12-31", tz="Europe/London")
 UNITS = "Survey\na,b\nkg,cm\n1,2\n3,4\n"
 
 
@@ -41,6 +42,9 @@ def after(read):
         ("a,b\n0.5,x\n9,x\n", "a;b\n1,234;x\n", [1.234]),
         (PERCENT, workbook_of([["a", "b"], [0.8, "x"]], {"A": "0%"}), [80]),
         (PERCENT, parquet_of({"a": [0.8, 0.25]}), [80, 25]),
+        ("a,b\n1200,x\n10800,x\n", "a;unused\n8.200;2.1\n", [8200]),
+        ("a\n08:15\n17:00\n", "a\n09:00:00\n", [32_400]),
+        ("a\n2024-01\n", pd.DataFrame({"a": [pd.Period("2024-01")]}).to_parquet(), ["2024-01"]),
         (PERCENT, "a,b\n80,x\n", [80]),
         ("a,b\n0.12,x\n0.9,x\n", "a,b\n80%,x\n", [0.8]),
         (csv_of(a=["007", "042"], b="xx"), "a,b\n7,x\n42.0,x\n", ["007", "042"]),
@@ -79,6 +83,16 @@ def test_values_mean_what_they_meant_in_training(after, training, content, expec
         ("a,b\n31/01/2024,x\n", "a;b\n01/02/2024;x\n", "day or the month"),
         ("a,b\n2024-01-31,x\n", "a,b\n45000,x\n", "held dates in training"),
         (parquet_of({"a": BERLIN}), "a\n2024-01-31 10:00\n", "time zone"),
+        (parquet_of({"a": LONDON}), "a\n2024-07-01 10:00\n", "time zone"),
+        ("a\n100\n4900\n", "a\n4.5K\n", "held numbers in training"),
+        (csv_of(a=[f"{n}.5K" for n in range(20)]), "a\n4500\n", "no unit here, but had 'K'"),
+        (parquet_of({"a": [timedelta(1)]}), "a\n0.5\n", "no unit here"),
+        ("a\n10\n60\n", "a\n10 days\n", "had no unit"),
+        ("a\n3:45\n5:30\n", "a\n00:03:45\n", "but had 'h:mm'"),
+        ("a\n0.01\n0.3\n", "a\n0.2%\n", "80 or 0.8"),
+        ("a,b\n1200,x\n10800,x\n", "a\tb\n8.200\tx\n", "decimals or thousands"),
+        ("a,b\n31/01/2024,x\n", "a,end\n03/01/2024,03/25/2024\n", "day or the month"),
+        ("a\n$5\n", workbook_of([["a"], [5]], {"A": "0.00 [$€-407]"}), "'€' here"),
     ],
     ids=lambda value: "binary" if isinstance(value, bytes) else None,
 )
@@ -118,6 +132,29 @@ def test_the_training_files_settings_cost_no_row_and_move_no_column(
 )
 def test_every_row_is_kept(after, rows, n_rows):
     assert len(after("id;a;b\nx;1;2\ny;3;4\n", f"id;a;b\n{rows}")) == n_rows
+
+
+def test_a_bad_line_of_the_training_file_costs_a_table_of_words_no_row(after):
+    rows = "a,b\nred,s\nblue,s\nred,m\n"
+    assert len(after(f"{rows}x,y,z\n", f"{rows}blue,m\n", {"skiprows": [4]})) == 4
+
+
+@pytest.mark.parametrize(
+    ("marker", "value", "stored"),
+    [("999,9", "1,5", 999.9), ("1/2/2099", "31/1/2024", date(2099, 2, 1))],
+)
+def test_a_declared_gap_is_one_in_any_spelling(after, marker, value, stored):
+    training = f"a;b\n{marker};x\n{value};x\n"
+    assert values(after(training, parquet_of({"a": [stored]}), {"na_values": marker})["a"]) == [
+        None
+    ]
+
+
+def test_groups_that_are_dates_must_be_spelt_alike(read):
+    table = read("a,b\n11/01/2024,x\n", labels=["a"])
+    precedent = precedent_of(dict(table.frame.items()), {}, table.reading)
+    later = parquet_of({"a": [date(2024, 1, 11)]})
+    assert "write them alike" in refusal(read, later, labels=["a"], precedent=precedent)
 
 
 def test_categories_keep_the_codes_that_they_had(after):

@@ -105,6 +105,14 @@ def test_the_saved_model_takes_the_file_as_pandas_reads_it(tune, tmp_path):
         assert run.model.predict(pd.read_csv(tmp_path / "t.csv", dtype=types)).tolist() == [*labels]
 
 
+@pytest.mark.parametrize("cells", [[True, False], [0.5, 2.0], [7.0, 8.0, None]])
+def test_the_saved_model_takes_stored_values_that_were_declared_categories(tune, tmp_path, cells):
+    frame = pd.DataFrame({"a": cells * 10, "y": [*range(len(cells))] * 10})
+    frame.to_parquet(tmp_path / "t.parquet")
+    data = {"path": "t.parquet", "target": "y", "read": {"dtype": {"a": "category"}}}
+    assert tune(TREE | {"data": data}).model.predict(frame).tolist() == frame["y"].tolist()
+
+
 def test_an_identifier_gives_no_target_away_and_is_not_needed_later(train, predict, table):
     frame = table[["b", "y"]].sort_values("y").assign(customer_id=range(1000, 1160, 2))
     run = train(frame, cv=None)

@@ -122,6 +122,11 @@ def test_stored_categories_keep_their_order(read):
     assert read(pd.DataFrame({"a": sizes}).to_parquet()).frame["a"].dtype == sizes.dtype
 
 
+def test_feather_categories_that_are_no_text_are_read_as_their_values(tmp_path):
+    pd.DataFrame({"a": pd.Categorical([True, False])}).to_feather(tmp_path / "t.feather")
+    assert read_table(tmp_path / "t.feather").frame["a"].tolist() == [True, False]
+
+
 def test_a_far_date_in_sparks_old_type_is_kept(read):
     content = parquet_of({"a": [datetime(9999, 12, 31)]}, use_deprecated_int96_timestamps=True)
     assert values(read(content).frame["a"]) == [datetime(9999, 12, 31)]

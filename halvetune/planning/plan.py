@@ -7,6 +7,7 @@ from typing import Any
 import pandas as pd
 from sklearn.base import is_classifier, is_regressor
 from sklearn.pipeline import Pipeline
+from sklearn.utils import get_tags
 
 from halvetune.data.copies import with_copies
 from halvetune.data.dataset import Dataset
@@ -96,7 +97,7 @@ def _plan(loaded: LoadedSpec, spec: Spec, earlier_winner: dict[str, Any] | None)
         seed_unseeded(estimator, spec.random_state)
         space = spec_space(spec, estimator)
         examples = _examples(space)
-        inputs.has_classes = not is_regressor(examples[0])
+        inputs.has_classes = get_tags(examples[0]).estimator_type not in ("regressor", None)
         check_abilities(spec, examples, space.names)
     with found.check():
         scorers = build_scorers(spec.scoring)

@@ -12,7 +12,7 @@ from halvetune.errors import HalvetuneError, quoted
 from halvetune.results.folder import SPEC
 from halvetune.spec import load_spec
 from halvetune.tables.precedent import Precedent, Profile
-from halvetune.tables.values.units import FRACTION
+from halvetune.tables.values.units import DURATION, FRACTION
 
 _TWO_DIGIT_YEARS = (1969, 2068)
 _PERCENTAGES = (0, 100)
@@ -46,10 +46,10 @@ def _profile(name: str, plan: dict[str, Any], categories: list[str] | None) -> P
     unlisted = " ".join(note for note in notes if " more: read " in note)
     if treatment.startswith("date") or "as dates" in own:
         return Profile("dates", span=_TWO_DIGIT_YEARS if "%y" in own + unlisted else None)
-    if name in data["text_columns"]:
+    if name in data["text_columns"] or categories:
         return Profile("text", categories=categories)
     if treatment.startswith("duration"):
-        return Profile("numbers", "duration")
+        return Profile("numbers", "duration", DURATION)
     if symbol := re.search("without the '(.)'", own):
         return Profile("numbers", unit=symbol[1], span=_PERCENTAGES if symbol[1] == "%" else None)
     # It read the percent cells of a workbook as fractions.

@@ -11,7 +11,8 @@ import pyarrow.compute as pc
 
 from halvetune.tables.grid import Cells
 
-_SYMBOLS = "$€£¥₹%"
+CURRENCIES = "$€£¥₹"
+_SYMBOLS = f"{CURRENCIES}%"
 _SPACERS = " '\N{NARROW NO-BREAK SPACE}\N{THIN SPACE}\N{RIGHT SINGLE QUOTATION MARK}"
 _PROBE = 100
 

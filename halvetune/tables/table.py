@@ -55,6 +55,8 @@ def read_table(
     if not len(grid.lines) or not grid.columns:
         raise reading.unreadable("it has no rows of data")
     named = dict(zip(map(plain, grid.names), grid.columns, strict=True))
+    if twins := [name for name in copy if list(map(plain, grid.names)).count(name) > 1]:
+        raise reading.unreadable(f"several columns are named {twins[0]!r}; keep one")
     copied = pd.DataFrame({name: as_written(named[name]) for name in copy if name in named})
     if precedent is None:
         _check_named_columns(list(named), reading)

@@ -44,14 +44,14 @@ def blocks_for(X: pd.DataFrame, kinds: Mapping[str, Kind], style: Style) -> list
 
     categories = names_of(Kind.CATEGORY)
     numbered = [name for name in categories if _has_numbered_categories(X[name])]
-    coded = [name for name in categories if name not in numbered and _has_padded_codes(X[name])]
+    coded = [name for name in categories if name not in numbered and _has_numbered_words(X[name])]
     worded = [name for name in categories if name not in numbered and name not in coded]
     blocks = [_numbers(X[numbers], style)] if (numbers := names_of(Kind.NUMBER)) else []
     if worded:
         blocks.append(_categories(X[worded], parts.to_words(), style))
     if numbered:  # As text, 1 would not match the 1.0 of a file that has gaps.
         blocks.append(_categories(X[numbered], parts.to_floats(float), style))
-    if coded:  # pandas reads 007 as 7, and the saved model has to know it.
+    if coded:  # pandas reads 007 as 7 or 7.0, and the saved model has to know it.
         blocks.append(_categories(X[coded], parts.to_numbers(), style))
     blocks += [_date(name, X[name], style) for name in names_of(Kind.DATE)]
     return blocks + [_duration(name, X[name], style) for name in names_of(Kind.DURATION)]
@@ -63,11 +63,10 @@ def _has_numbered_categories(column: pd.Series) -> bool:
     )
 
 
-def _has_padded_codes(column: pd.Series) -> bool:
+def _has_numbered_words(column: pd.Series) -> bool:
     codes = [str(each) for each in column.dropna().unique()]
-    is_digits = all(re.fullmatch("[0-9]{1,15}", each) for each in codes)
-    is_padded = is_digits and any(each != str(int(each)) for each in codes)
-    return is_padded and len(set(map(int, codes))) == len(codes)
+    are_numbers = all(re.fullmatch(r"-?[0-9]{1,15}(\.[0-9]+)?", each) for each in codes)
+    return are_numbers and len(set(map(float, codes))) == len(codes)
 
 
 def _numbers(X: pd.DataFrame, style: Style) -> Block:

@@ -21,6 +21,10 @@ def arrow_grid(content: bytes, reading: Reading) -> Grid:
 
 def _with_plain_text(cells: Cells) -> Cells:
     """Arrow has several types for text, and some programs store text as bytes."""
+    if pa.types.is_dictionary(cells.type) and "string" not in str(cells.type.value_type)[:12]:
+        # Parquet keeps only categories of text, and Feather must not differ.
+        decoded = [chunk.dictionary_decode() for chunk in cells.chunks]
+        cells = pa.chunked_array(decoded, cells.type.value_type)
     if any(word in str(cells.type) for word in ("string", "binary")) and "<" not in str(cells.type):
         with suppress(pa.ArrowException):
             return cells.cast(pa.string())
@@ -36,8 +40,8 @@ def _load(content: bytes, reading: Reading) -> pa.Table:
             return pa.ipc.open_file(source).read_all()
         # In nanoseconds, the default, the year 9999 wraps round to 1816.
         return pyarrow.parquet.ParquetFile(source, coerce_int96_timestamp_unit="us").read()
-    except (pa.ArrowException, OSError, ValueError) as error:
-        problem = f"it is not a whole {'Feather' if is_feather else 'Parquet'} file ({error})"
+    except Exception as error:  # The types that pandas adds to Arrow fail in their own ways.
+        problem = f"it is not a readable {'Feather' if is_feather else 'Parquet'} file ({error})"
         raise reading.unreadable(f"{problem}; export or copy it again") from error
 
 

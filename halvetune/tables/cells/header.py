@@ -80,13 +80,17 @@ def _inherited_skips(
     """Of the lines that the training file skipped, those that are no data in this file either."""
     lines = () if "skiprows" in reading.options else lines_in(reading.hint("skiprows"))
     # The lines down to the first that was not skipped stood above the training file's header.
-    start = max(header.line, next(n for n in count(1) if n not in lines)) if header else 0
+    top = next(n for n in count(1) if n not in lines)
     skipped = [
         row.line
         for row in head
         if row.line in lines
-        and row.line > start
-        and (len(row.cells) != shape.width or shape.words(row) or not shape.numbers(row))
+        and (header is None or row.line > max(header.line, top))
+        and (
+            len(row.cells) != shape.width
+            or shape.words(row)
+            or (row.line < top and not shape.numbers(row))
+        )
     ]
     if skipped:
         reading.note(f"skipped what is no data on {reading.line_word} {listed(skipped)}")

@@ -17,10 +17,12 @@ from halvetune.tables.cells.rows import data_rows
 from halvetune.tables.gaps import UNCOMPUTED
 from halvetune.tables.grid import Grid, Record, StoredAs, plain
 from halvetune.tables.reading import Reading, setting
+from halvetune.tables.styles import CURRENCIES
 
 # openpyxl's streaming reader, which needs far less memory than its other, tells of neither.
 _MERGED = re.compile(r'<(?:\w+:)?mergeCell ref="([A-Z]+\d+:[A-Z]+\d+)"')
 _FORMULA = re.compile(r'<(?:\w+:)?c [^>]*?\br="([A-Z]+\d+)"[^>/]*>\s*<(?:\w+:)?f[ >/]')
+_SYMBOL = re.compile(rf"(?<!\[)[{CURRENCIES}%]")  # In `[$-409]`, the sign only opens a locale.
 _LITERAL = re.compile(r'"[^"]*"|[\\_*].')
 
 
@@ -108,7 +110,8 @@ def _number_text(value: float, form: str, decimal: str) -> str:
     elif isinstance(value, int) and not form.strip("0"):
         text = f"{value:0{len(form)}}"
     else:
-        text = f"{value}{'%' * ('%' in form)}"
+        symbol = _SYMBOL.search(form)
+        text = f"{value}{symbol[0] if symbol else ''}"
     return _Fraction(text.replace(".", decimal)) if "." in text else text
 
 

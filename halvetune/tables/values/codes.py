@@ -14,7 +14,7 @@ from halvetune.tables.values.column import Column
 
 LARGEST_EXACT_FLOAT = 2**53
 ZERO_PADDED = r"^0[0-9]+$"
-_CODE = re.compile(f"{ZERO_PADDED}|^[0-9]+[eE][0-9]+$")
+_CODE = re.compile(f"{ZERO_PADDED}|^[0-9]+(?:[eE][0-9]+|[.][12]0)$")
 _FEW_VALUES = 30  # Of a sample of 100: more are measurements, which people type as they like.
 _MOST_CATEGORIES = 255
 _RARE = 0.05
@@ -38,6 +38,8 @@ def are_codes(numbers: Cells, column: Column) -> bool:
     """Whether a column that can be read as these numbers has to stay text."""
     if _is_settled(column):
         return False
+    if column.is_label and column.name in column.reading.units:
+        return True
     cells = column.cells.filter(numbers.is_valid()) if numbers.null_count else column.cells
     if has_long_numbers(numbers) and all_match(cells, "[-+]?[0-9]+"):
         return _are_too_long(numbers, column)
@@ -92,7 +94,7 @@ def _would_merge(numbers: Cells, cells: Cells, column: Column) -> bool:
     are_whole = not column.cells.null_count and all(each % 1 == 0 for each in spellings_of)
     for number, spellings in spellings_of.items():
         # 1 and 1.0 are what two exports of one column give; 1.1 and 1.10 may be versions.
-        is_code = number % 1 or any(map(_CODE.match, spellings))
+        is_code = any(map(_CODE.match, spellings)) or (column.is_label and number % 1)
         if len(spellings) > 1 and is_code and column.is_label:
             return True
         if len(spellings) > 1 and (is_code or column.is_label):

@@ -31,7 +31,26 @@ _SHAPES = {
     r"\d\d?-[A-Za-z]{3}-\d\d(?:\d\d)?": ["%d-%b-%Y", "%d-%b-%y"],
     r"[A-Za-z]{3,9} \d\d?, \d{4}": ["%b %d, %Y", "%B %d, %Y"],
 }
+_DAY_AND_MONTH, _MONTHS = re.compile(r"(\d\d?)[/-](\d\d?)[/-]"), 12
+_OFFSET = re.compile(r"\d:\d\d.*(?:Z|[+-](\d\d:?\d*))$")
 _YEARS_AHEAD = 10  # Dates further off than this are more likely a century earlier.
+
+
+def shown_order(columns: list[Column]) -> dict[str, bool | None]:
+    """`dayfirst` as the values show it: None if they differ, and absent if they show nothing."""
+    orders = {
+        int(match[1]) > _MONTHS
+        for column in columns
+        if column.reading.precedent or column.reading.used(column.name)
+        if _formats_for(column.sample)
+        for match in map(_DAY_AND_MONTH.match, column.sample)
+        if match and max(map(int, match.groups())) > _MONTHS
+    }
+    return {"dayfirst": orders.pop() if len(orders) == 1 else None} if orders else {}
+
+
+def are_local_dates(values: list[str]) -> bool:
+    return bool(_formats_for(values))
 
 
 def iso_dates(column: Column) -> Cells:
@@ -46,25 +65,26 @@ def iso_dates(column: Column) -> Cells:
     date_format, dates = next(iter(readings.items()))
     if not all(dates.equals(other) for other in readings.values()):
         other_format, others = readings.popitem()
-        hint = column.reading.hint("dayfirst") if column.reading.is_saved_alike else None
+        reading, hint = column.reading, column.reading.hint("dayfirst")
+        if not reading.is_saved_alike or reading.shown.get("dayfirst", hint) != hint:
+            hint = None
         if hint is None:
             _doubt_order(written[int((others != dates).argmax())].as_py(), column)
             return column.cells
         date_format, dates = (date_format, dates) if hint else (other_format, others)
-    elif formats[-1].startswith("%m") and len(readings) == 1 and column.reading.used(column.name):
-        dayfirst, shown = date_format.startswith("%d"), column.reading.shown
-        shown["dayfirst"] = dayfirst if shown.get("dayfirst", dayfirst) == dayfirst else None
     if "%y" in date_format:
         dates = _in_their_century(dates, written, column)
     column.note(f"read as dates in the form {date_format}")
-    has_time = (dates != dates.dt.normalize()).any()
+    dates = dates.mask(dates.isin(_declared_dates(column)))
+    has_time = (dates.dropna() != dates.dropna().dt.normalize()).any()
     iso = dates.dt.strftime("%Y-%m-%d %H:%M:%S" if has_time else "%Y-%m-%d")
     return column.mapped(written, iso.tolist())
 
 
 def zone_of(values: pd.Series) -> str:
     """Whether these dates have no time zone, are in UTC, or have an offset from it."""
-    offsets = {pd.Timestamp(each).utcoffset() for each in values.dropna().head(20)} - {None}
+    sample = values.dropna().iloc[:: len(values) // 200 + 1].astype(str)
+    offsets = [(match[1] or "").strip("0:") for match in map(_OFFSET.search, sample) if match]
     return "offset" if any(offsets) else "UTC" if offsets else ""
 
 
@@ -82,12 +102,25 @@ def typed_as_known(values: pd.Series, known: Profile, column: Column) -> pd.Seri
         raise column.reading.doubt(
             f"{problem} only one of the two has a time zone; write them {fix}"
         )
+    is_gap = dates.dt.tz_localize(None).isin(_declared_dates(column))
+    values, dates = values.mask(is_gap), dates.mask(is_gap)
     if known.dtype is None:
         is_text = pd.api.types.infer_dtype(values) in ("string", "empty")
         return values if is_text else values.astype(str).where(values.notna())
     if known.dtype == "date":
         return pd.Series(dates.dt.date)
     return dates.dt.tz_convert(known.dtype.removeprefix("time").strip() or None)
+
+
+def _declared_dates(column: Column) -> list[Any]:
+    """The declared gaps that are dates, in the training file's form or in ISO's."""
+    reading, dates = column.reading, []
+    dayfirst = reading.hint("dayfirst") if reading.precedent else reading.shown.get("dayfirst")
+    for marker in column.declared_gaps:
+        if ISO_DATE.fullmatch(marker) or are_local_dates([marker]):
+            is_day = not marker[:4].isdigit() and (bool(dayfirst) or "." in marker)
+            dates.append(pd.to_datetime(marker, format="mixed", dayfirst=is_day, errors="coerce"))
+    return dates
 
 
 def _formats_for(sample: list[str]) -> list[str]:

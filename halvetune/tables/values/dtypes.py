@@ -12,7 +12,7 @@ from halvetune.tables.grid import Grid
 from halvetune.tables.reading import Reading
 from halvetune.tables.values.codes import are_codes, look_like_codes
 from halvetune.tables.values.column import Column
-from halvetune.tables.values.dates import typed_as_known
+from halvetune.tables.values.dates import shown_order, typed_as_known
 from halvetune.tables.values.names import column_names, frame_of
 from halvetune.tables.values.numbers import (
     number_series,
@@ -34,8 +34,7 @@ def typed_frame(grid: Grid, reading: Reading) -> pd.DataFrame:
         for i, (name, cells) in enumerate(zip(names, grid.columns, strict=True))
     ]
     grid.columns.clear()
-    if decimal := shown_decimal(columns, reading):
-        reading.shown["decimal"] = decimal
+    reading.shown |= _shown([each for each in columns if each.cells.type == pa.string()], reading)
     values = dict.fromkeys(names, pd.Series())
     # Labels last, when the other columns have shown how this file writes a gap.
     columns.sort(key=lambda column: column.is_label)
@@ -46,6 +45,11 @@ def typed_frame(grid: Grid, reading: Reading) -> pd.DataFrame:
             values[column.name] = _like_training(_typed(column), column)
     mistakes.raise_if_any()
     return frame_of(values, reading)
+
+
+def _shown(written: list[Column], reading: Reading) -> dict[str, Any]:
+    decimal = shown_decimal(written, reading)
+    return shown_order(written) | ({"decimal": decimal} if decimal else {})
 
 
 def _typed(column: Column) -> pd.Series:

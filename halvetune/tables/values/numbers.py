@@ -12,13 +12,23 @@ from numpy.typing import NDArray
 from halvetune.errors import listed, quoted
 from halvetune.tables.grid import Cells
 from halvetune.tables.reading import Reading, setting
-from halvetune.tables.styles import POINT, Style, cast_numbers, is_number, styles_for, symbols_in
+from halvetune.tables.styles import (
+    COMMA,
+    POINT,
+    Style,
+    all_match,
+    cast_numbers,
+    is_number,
+    styles_for,
+    symbols_in,
+)
 from halvetune.tables.values.codes import has_long_numbers
 from halvetune.tables.values.column import Column
 from halvetune.tables.values.units import fits_span, in_training_unit, seconds
 
 # More different numbers than this are a measurement, however many rows hold a word instead.
 _MANY_NUMBERS = 10
+_MOST_GRADES = 20
 # A negative number this far from all others, which are not negative, is likely a code for a gap.
 _LARGEST_GAP_CODE = -99
 _UNIT = re.compile(r"-?[0-9][0-9.,]* ?((?:[^\W\d]|°)\D{0,7})")
@@ -29,9 +39,10 @@ def shown_decimal(columns: list[Column], reading: Reading) -> str | None:
     """The mark that the options set, or else that of all columns that fit one style only."""
     styles = set(styles_for(reading.options))
     if len(styles) > 1:
-        written = (c for c in columns if c.cells.type == pa.string() and c.stored_as != "numbers")
-        # Versions and lists in a column of text say nothing of the file's numbers.
-        amounts = (c for c in written if not c.known or c.known.holds == "numbers")
+        written = (c for c in columns if c.stored_as != "numbers")
+        # In a later file, versions in a column of text say nothing of the numbers.
+        is_later = bool(reading.precedent and reading.precedent.columns)
+        amounts = (c for c in written if not is_later or (c.known and c.known.holds == "numbers"))
         styles = {column.styles[0] for column in amounts if len(column.styles) == 1}
     return styles.pop().decimal if len(styles) == 1 else None
 
@@ -50,7 +61,8 @@ def written_numbers(column: Column, *, required: bool) -> Cells | None:
     column, found = column.without_gaps(among_numbers=True)
     if column.cells.null_count == len(column.cells) and found and not required:
         return None
-    numbers = plain_numbers(column) or seconds(column) or _measurements(column, required)
+    numbers = plain_numbers(column) or seconds(column)
+    numbers = numbers or _measurements(column, required) or _accounts(column, required)
     if numbers is None and (required or not column.sample or any(map(is_number, column.sample))):
         numbers = _styled_numbers(column, required)
     if numbers is not None:
@@ -61,8 +73,8 @@ def written_numbers(column: Column, *, required: bool) -> Cells | None:
 
 def number_series(numbers: Cells, column: Column) -> pd.Series:
     """Without the declared gaps, and in the unit of the training rows."""
-    if declared := column.declared_gaps:
-        gaps = pd.Series(numbers.to_numpy()).isin(pd.to_numeric(declared, errors="coerce"))
+    if column.declared_gaps:
+        gaps = pd.Series(numbers.to_numpy()).isin(_declared_numbers(column))
         numbers = pc.if_else(gaps.to_numpy(), None, numbers)
     if numbers.null_count and numbers.type == pa.int64() and has_long_numbers(numbers):
         return pd.Series(pd.array(numbers.to_pylist(), dtype="Int64"))
@@ -70,6 +82,14 @@ def number_series(numbers: Cells, column: Column) -> pd.Series:
     if column.option("dtype") is None:
         _doubt_gap_code(values.to_numpy(), column)
     return in_training_unit(values, column)
+
+
+def _declared_numbers(column: Column) -> list[float]:
+    """The declared gaps, written as in Python or as in the training file."""
+    reading, markers = column.reading, column.declared_gaps
+    style = COMMA if (reading.hint("decimal") or reading.shown.get("decimal")) == "," else POINT
+    written = pa.chunked_array([list(filter(style.regex.match, markers))], pa.string())
+    return [*pd.to_numeric(markers, errors="coerce"), *style.parse(written).to_pylist()]
 
 
 def _holds(cells: Cells, text: str) -> bool:
@@ -95,24 +115,36 @@ def _doubt_gap_code(values: NDArray[Any], column: Column) -> None:
 
 
 def _measurements(column: Column, required: bool) -> Cells | None:
-    """Such as `12 kg`, or an accountant's `(12)` and `12-`. A few such values may be categories."""
-    odd = [value for value in set(column.sample) if not is_number(value)]
-    is_varied = required or len(set(column.sample)) > _MANY_NUMBERS
-    if column.is_label or not is_varied or not (odd or required):
+    """Such as `12 kg`. A few such values may be categories, and `900` is not like `1.2K`."""
+    is_varied = column.known.unit if column.known else len(set(column.sample)) > _MANY_NUMBERS
+    match = _UNIT.fullmatch(column.sample[0]) if column.sample else None
+    if column.is_label or not is_varied or not match:
         return None
-    units = {match[1] for match in map(_UNIT.fullmatch, odd) if match}
-    if unit := units.pop() if len(units) == 1 else None:
-        pattern, replacement = f" ?{re.escape(unit)}$", ""
-    else:
-        pattern, replacement = _ACCOUNTING_MINUS, r"-\1\2"
-    if not all(is_number(re.sub(pattern, replacement, value)) for value in odd):
+    ending = "".join(rf"\x{{{ord(each):x}}}" for each in match[1])
+    if not all_match(column.cells, f"-?[0-9][0-9.,]* ?{ending}"):
         return None
-    cells = pc.replace_substring_regex(column.cells, pattern.replace("\\ ", " "), replacement)
-    if all(len(style.misfits(cells)) for style in styles_for(column.reading.options)):
+    cells = pc.replace_substring_regex(column.cells, f" ?{ending}$", "")
+    if not _fit_a_style(cells, column):
         return None
-    if unit:
-        _take_unit(unit, column)
+    _take_unit(match[1], column)
     return _styled_numbers(column.holding(cells), required)
+
+
+def _accounts(column: Column, required: bool) -> Cells | None:
+    """With `(12)` or `12-` for -12. Among few values, `2-` is a grade."""
+    odd = [value for value in column.sample if not is_number(value)]
+    is_varied = required or len(set(column.sample)) > _MOST_GRADES
+    if column.is_label or not is_varied or not all(re.match(_ACCOUNTING_MINUS, v) for v in odd):
+        return None
+    cells = pc.replace_substring_regex(column.cells, _ACCOUNTING_MINUS, r"-\1\2")
+    if cells.equals(column.cells) or not _fit_a_style(cells, column):
+        return None
+    column.note("read (12) and 12- as -12")
+    return _styled_numbers(column.holding(cells), required)
+
+
+def _fit_a_style(cells: Cells, column: Column) -> bool:
+    return not all(len(style.misfits(cells)) for style in styles_for(column.reading.options))
 
 
 def _styled_numbers(column: Column, required: bool) -> Cells | None:
@@ -151,15 +183,14 @@ def _likely_decimal(styles: list[Style], mark: str, column: Column) -> str | Non
     if shown := reading.shown.get("decimal"):
         return str(shown)
     before = reading.hint("decimal")
-    # Semicolons are what spreadsheets write where the comma is the decimal mark.
-    is_usual = mark == "." and reading.shown.get("sep") != ";"
-    if (mark == before and reading.is_saved_alike) or (is_usual and before != ","):
+    if mark == before and reading.is_saved_alike:
         return mark
     fitting = [s for s in styles if span and fits_span(s.parse(column.cells).to_numpy(), span)]
     by_size = fitting[0].decimal if len(fitting) == 1 else None
     if reading.is_saved_alike and before in (".", ","):
         return by_size or str(before)
-    if is_usual:
+    # Semicolons are what spreadsheets write where the comma is the decimal mark.
+    if mark == "." and reading.shown.get("sep") != ";":
         return mark if by_size in (None, mark) else None
     return by_size
 
@@ -186,7 +217,8 @@ def _parse(column: Column, style: Style) -> Cells | None:
 
 def _take_unit(unit: str, column: Column) -> None:
     column.reading.units[column.name] = unit
-    column.note(f"read as numbers, without the {unit!r}")
+    if not column.is_label:
+        column.note(f"read as numbers, without the {unit!r}")
 
 
 def _doubt_fractions(numbers: Cells, column: Column) -> None:
@@ -204,14 +236,14 @@ def _doubt_words(column: Column, words: Cells, required: bool) -> None:
     distinct_numbers = pc.count_distinct(column.cells).as_py() - len(distinct)
     if required or 2 * len(words) <= filled or distinct_numbers > max(_MANY_NUMBERS, len(distinct)):
         values = distinct.slice(0, _MANY_NUMBERS).to_pylist()
-        fixes = ["Mend them"]
+        fixes, held_numbers = ["Mend them"], column.known and column.known.holds == "numbers"
         fixes += [f"read them as gaps with {column.as_gaps(values)}"] * (
             len(values) == len(distinct)
         )
-        fixes += [_as_text(column)] * (column.known is None)
+        fixes += [_as_text(column)] * (column.is_label or not held_numbers)
         column.refuse_if_used(
             values[0],
-            f"{'held numbers in training' if column.known else 'holds numbers'}, but {len(words)} "
+            f"{'held numbers in training' if held_numbers else 'holds numbers'}, but {len(words)} "
             f"of its {filled} values are not, such as {listed(values[:3])}. {', or '.join(fixes)}",
         )
 

@@ -9,6 +9,7 @@ import pandas as pd
 from halvetune.tables.precedent import Precedent, Profile
 from halvetune.tables.reading import Reading
 from halvetune.tables.values.dates import DATE_PARSING, ISO_DATE, zone_of
+from halvetune.tables.values.units import DURATION
 
 _NUMBERS = ("integer", "floating", "mixed-integer-float", "decimal", "boolean")
 _MOST_CHARACTERS = 2_000_000  # Of one column's categories, which the run's folder has to hold.
@@ -39,11 +40,13 @@ def _profile(column: pd.Series, unit: str) -> Profile:
         case holds if holds in _NUMBERS:
             return _numbers(values.to_numpy(float), unit)
         case "timedelta64":
-            return Profile("numbers", "duration", "seconds")
+            return Profile("numbers", "duration", DURATION)
         case "datetime64":
             return _dates(values, f"time {values.dt.tz or ''}".strip())
         case "date":
             return _dates(values, "date")
+        case "mixed-integer" | "time":
+            return _text(values.astype(str))
         case "string":
             is_dates = all(map(ISO_DATE.fullmatch, values.iloc[:: len(values) // 200 + 1]))
             return _dates(values, None) if is_dates else _text(values)
@@ -63,7 +66,7 @@ def _dates(values: pd.Series, dtype: str | None) -> Profile:
     years = pd.to_datetime(ends, errors="coerce", **DATE_PARSING).dt.year
     if years.hasnans:  # Words among the dates, which are the model's business.
         return _text(values) if dtype is None else Profile("other")
-    return Profile("dates", dtype, zone_of(ends), (int(years[0]), int(years[1])))
+    return Profile("dates", dtype, zone_of(values), (int(years[0]), int(years[1])))
 
 
 def _text(values: pd.Series) -> Profile:

@@ -19,7 +19,8 @@ def as_stored(column: Column) -> pd.Series | None:
     """None for a column that has to go by way of text."""
     cells, known, holds = column.cells, column.known, _holds(column.cells.type)
     if holds == "other":
-        return as_written(cells)
+        is_spelt = known and known.holds == "text" and not pa.types.is_nested(cells.type)
+        return None if is_spelt else as_written(cells)
     is_retyped = column.option("dtype") is not None or (
         known and known.holds not in (holds, "other")
     )
@@ -37,21 +38,21 @@ def as_stored(column: Column) -> pd.Series | None:
 
 
 def as_text(column: Column) -> Column:
-    cells, kind = column.cells, column.cells.type
+    kind = column.cells.type
+    cells = _without_declared_gaps(column) if pa.types.is_temporal(kind) else column.cells
     if kind == pa.string():
         return column
-    if pa.types.is_temporal(kind):
-        cells = pa.chunked_array([_without_declared_gaps(column).to_pandas().astype("string")])
-    elif pa.types.is_floating(kind):
+    if pa.types.is_dictionary(kind):
+        return replace(column, cells=cells.cast(pa.string()), stored_as="text")
+    if pa.types.is_floating(kind):
         cells = pc.if_else(pc.is_nan(cells), None, cells)
-        # Gaps turn integers into floats, and the code 7 is not "7.0", nor 10000000000 "1e+10".
+        # Gaps turn integers into floats, and the code 7 is not "7.0".
         if pc.all(pc.less(pc.abs(cells), float(LARGEST_EXACT_FLOAT))).as_py():
             with suppress(pa.ArrowInvalid):
                 cells = cells.cast(pa.int64())
-    is_words = pa.types.is_dictionary(kind) and not pa.types.is_primitive(kind.value_type)
-    return replace(
-        column, cells=cells.cast(pa.string()), stored_as="text" if is_words else "numbers"
-    )
+    if not pa.types.is_integer(cells.type):  # As pandas spells them, for whoever loads the model.
+        cells = pa.chunked_array([cells.to_pandas().astype("string")])
+    return replace(column, cells=cells.cast(pa.string()), stored_as="numbers")
 
 
 def as_written(cells: Cells) -> pd.Series:
@@ -62,11 +63,9 @@ def as_written(cells: Cells) -> pd.Series:
 
 def _holds(kind: pa.DataType) -> Holds | None:
     types = pa.types
-    if types.is_dictionary(kind):
-        return "other" if _holds(kind.value_type) == "other" else None
     if types.is_timestamp(kind) or types.is_date(kind):
         return "dates"
-    as_if_written = (types.is_string, types.is_large_string, types.is_decimal, types.is_time)
+    as_if_written = (types.is_string, types.is_dictionary, types.is_decimal, types.is_time)
     if types.is_null(kind) or any(test(kind) for test in as_if_written):
         return None
     numbers = (types.is_integer, types.is_floating, types.is_boolean, types.is_duration)

@@ -10,10 +10,12 @@ from numpy.typing import NDArray
 
 from halvetune.errors import quoted
 from halvetune.tables.grid import Cells
-from halvetune.tables.styles import all_match
+from halvetune.tables.styles import CURRENCIES, all_match
 from halvetune.tables.values.column import Column
 
 FRACTION = "fraction"  # The unit of a column whose percentages a model took as 0.8 for 80%.
+DURATION, _SHORT_TIME = "h:mm:ss", "h:mm"  # The second may have been meant as m:ss.
+_TIMES = {DURATION, _SHORT_TIME}
 _CLOCK = r"([0-9]+):([0-5][0-9])(?::([0-5][0-9](?:\.[0-9]+)?))?"
 _DURATION = rf"(?:(-?[0-9]+) days?,? ?\+?|(-))?(?:{_CLOCK})?"
 _SLACK = 2  # New values may lie somewhat outside the training values, but not 100 times.
@@ -31,7 +33,7 @@ def seconds(column: Column) -> Cells | None:
         problem = f"holds times with seconds and {quoted(value)}, which may be hours or minutes"
         column.refuse_if_used(value, f"{problem}; write them all as 1:30:00")
     total = parts[[0, 2, 3, 4]].astype(float).fillna(0).to_numpy() @ [86_400, 3600, 60, 1]
-    column.reading.units[column.name] = "seconds"
+    column.reading.units[column.name] = _SHORT_TIME if is_short.any() else DURATION
     column.note("read as seconds")
     return column.mapped(written, np.where(parts[1].notna(), -total, total))
 
@@ -49,15 +51,19 @@ def in_training_unit(values: pd.Series, column: Column) -> pd.Series:
         return values / 100 if unit == "%" else values
     here, there = (repr(each) if each else "no unit" for each in (unit, known.unit))
     problem = f"column {column.name!r} has {here} here, but had {there} in the training rows"
-    if unit and known.unit:
-        raise column.reading.doubt(f"{problem}; convert it")
-    if "%" not in (unit, known.unit) or not values.fillna(0).any():
+    units = {unit, known.unit}
+    if not values.fillna(0).any() or units in ({"", each} for each in CURRENCIES):
         return values
-    # Beside 80%, a bare number may be 80 or 0.8.
-    readings = [values, values / 100 if unit else values * 100]
+    if units == {"", "%"}:  # A bare number may then be 80 or 0.8.
+        readings = [values, values / 100 if unit else values * 100]
+        is_fractions = bool(unit and known.span and known.span[1] <= 1)
+    else:
+        is_alike = units == {DURATION, _SHORT_TIME} or ("" in units and not units & _TIMES)
+        readings, is_fractions = [values] * is_alike, False
     fitting = [e for e in readings if not known.span or fits_span(e.to_numpy(float), known.span)]
-    if len(fitting) != 1:
-        raise column.reading.doubt(f"{problem}, so 80% may be 80 or 0.8; write it as they did")
+    if len(fitting) != 1 or (is_fractions and fitting[0] is values):
+        doubt = ", so 80% may be 80 or 0.8" * (len(readings) > 1)
+        raise column.reading.doubt(f"{problem}{doubt}; write it as they did")
     if fitting[0] is not values:
         column.note("80% is taken for 0.8, as the training values show")
     return fitting[0]

@@ -14,7 +14,7 @@ from halvetune.tables.gaps import AMONG_FEATURES, blank_out
 from halvetune.tables.grid import Cells, plain
 from halvetune.tables.values.codes import ZERO_PADDED
 from halvetune.tables.values.column import Column
-from halvetune.tables.values.dates import iso_dates
+from halvetune.tables.values.dates import ISO_DATE, are_local_dates, iso_dates
 
 _BARE_NUMBER = re.compile(r"-?[0-9]+(?:[.,][0-9]+)?")
 _ABBREVIATION = re.compile(r"[A-Z]{2,5}")
@@ -42,8 +42,12 @@ def text_values(column: Column, *, rewrites_dates: bool = True) -> pd.Series:
     column, found = column.without_gaps(among_numbers=bool(is_dates), but=known or _no_gaps(column))
     column.note_gaps(found)
     cells = column.cells
-    if column.name in column.reading.labels:
+    if column.is_label and not is_dates:
         _doubt_gaps_among_labels(column)
+        if known and are_local_dates(known[:100]) and any(map(ISO_DATE.match, column.sample)):
+            here, there = quoted(column.sample[0]), quoted(known[0])
+            problem = f"holds dates such as {here}, but {there} in the training rows"
+            column.refuse_if_used(column.sample[0], f"{problem}; write them alike")
     elif rewrites_dates and not known:
         cells = iso_dates(column)
     return with_nan_gaps(cells.to_pandas())
