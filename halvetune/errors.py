@@ -38,8 +38,11 @@ class GateError(RunError):
 class Interrupted(KeyboardInterrupt):
     """Ctrl-C or SIGTERM. No `except Exception` may swallow it."""
 
-    def __init__(self, signal_number: int, summary: dict[str, Any] | None = None) -> None:
-        super().__init__("interrupted; no finished fit is lost, and the same command goes on")
+    def __init__(
+        self, signal_number: int, summary: dict[str, Any] | None = None, *, was_fresh: bool = False
+    ) -> None:
+        command = "the same command" + " without --fresh" * was_fresh
+        super().__init__(f"interrupted; no finished fit is lost, and {command} goes on")
         self.exit_code = 128 + signal_number
         self.summary = summary
 

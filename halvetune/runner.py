@@ -4,7 +4,7 @@ import json
 from contextlib import closing
 from typing import Any
 
-from halvetune.errors import Interrupted, NoWinnerError
+from halvetune.errors import HalvetuneError, Interrupted, NoWinnerError
 from halvetune.planning.describing import describe, precedent_for_new_rows
 from halvetune.planning.fingerprint import fingerprint
 from halvetune.planning.importing import importable
@@ -13,7 +13,7 @@ from halvetune.planning.sources import follow_imports
 from halvetune.results import folder as files
 from halvetune.results.claim import Claim, Fingerprint, claimed, default_path
 from halvetune.results.folder import RunFolder
-from halvetune.results.gates import check_gates, earlier_run, require_comparable
+from halvetune.results.gates import check_gates, doubt_about_floor, earlier_run, require_comparable
 from halvetune.results.plain_json import to_json
 from halvetune.results.summary import summarize
 from halvetune.results.summary_keys import names_a_winner
@@ -38,8 +38,13 @@ def run_spec(loaded: LoadedSpec, options: RunOptions, watcher: Watcher) -> Summa
         if earlier and options.max_drop is not None:
             has_test_score = plan.problem.test is not None and plan.spec.refit
             require_comparable(earlier, header["plan"], has_test_score)
+            if doubt := doubt_about_floor(earlier, header):
+                watcher.remark(doubt)
         path = options.out or default_path(loaded.name, header["fingerprint"])
-        with claimed(path, header["fingerprint"], fresh=options.fresh) as claim:
+        has_budget = plan.spec.time_budget is not None
+        with claimed(
+            path, header["fingerprint"], fresh=options.fresh, has_budget=has_budget
+        ) as claim:
             summary = _run_in(claim, plan, header, options, watcher)
     if summary["error"]:
         raise NoWinnerError(summary["error"], summary)
@@ -50,6 +55,11 @@ def run_spec(loaded: LoadedSpec, options: RunOptions, watcher: Watcher) -> Summa
 def _run_in(
     claim: Claim, plan: Plan, header: dict[str, Any], options: RunOptions, watcher: Watcher
 ) -> Summary:
+    if claim.folder is claim.home and claim.home.restart.journal.header():
+        watcher.remark(
+            f"this is the earlier run in {claim.home.path}, not the --fresh one that stopped; "
+            f"to go on with that, give --out {claim.home.restart.path}"
+        )
     if not claim.starts_again:
         plan = resuming.with_earlier_candidates(plan, claim.folder)
         if resuming.budget_is_idle(plan, claim.folder):
@@ -77,6 +87,9 @@ def _search(
             try:
                 watcher.begin(header["plan"], loop.tally.n_fits.total())
                 loop.run(workers, watcher, signals)
+            except HalvetuneError:
+                claim.require_held()  # A folder that is gone is the cause of whatever else failed.
+                raise
             finally:
                 watcher.end()
                 workers.close()  # Now, while a second Ctrl-C cannot cut that short.
@@ -84,7 +97,7 @@ def _search(
     if not names_a_winner(summary) and claim.home.has_result():
         watcher.remark(f"{claim.home.path} still holds its last finished result")
     if signals:
-        raise Interrupted(signals[0], summary)
+        raise Interrupted(signals[0], summary, was_fresh=claim.starts_again)
     return summary
 
 

@@ -45,6 +45,10 @@ FORMS = {
     "gaps": lambda rows: pd.DataFrame(X).assign(gap=np.nan, word=[None, "a"] * (N // 2)).iloc[rows],
     "numbered": lambda rows: np.c_[np.arange(len(rows))[::-1], X[rows]],
     "named": lambda rows: pd.DataFrame(X[rows]).assign(id=[f"r{n}" for n in range(len(rows))]),
+    "a name twice": lambda rows: pd.DataFrame(X[rows]).assign(
+        id=[f"r{max(n, 1)}" for n in range(len(rows))]
+    ),
+    "numbered but for a gap": lambda rows: np.c_[np.r_[np.nan, 1 : len(rows)], X[rows]],
 }
 
 

@@ -150,6 +150,12 @@ def test_a_declared_gap_is_one_in_any_spelling(after, marker, value, stored):
     ]
 
 
+def test_a_loaders_categories_keep_their_padding_and_their_mix(read):
+    columns = {"a": pd.Series(["x", "x "]), "b": pd.Series([1, "3+"])}
+    frame = read("a,b\nx ,1\nx,3+\n", precedent=precedent_of(columns, {}, None)).frame
+    assert frame.to_dict("list") == {"a": ["x ", "x"], "b": ["1", "3+"]}
+
+
 def test_groups_that_are_dates_must_be_spelt_alike(read):
     table = read("a,b\n11/01/2024,x\n", labels=["a"])
     precedent = precedent_of(dict(table.frame.items()), {}, table.reading)

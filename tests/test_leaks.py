@@ -169,7 +169,7 @@ def test_a_test_file_that_leaks_is_refused(write_spec, tmp_path, table, roles):
 
 
 def test_the_training_file_is_no_test_file(write_spec, table):
-    with pytest.raises(HalvetuneError, match="it is the training file"):
+    with pytest.raises(HalvetuneError, match="720 of its 720 rows repeat training rows"):
         halvetune.plan(write_spec(spec_for({"test": "./table.csv"})))
 
 

@@ -99,6 +99,7 @@ def test_a_new_run_goes_on_from_an_old_winner(cli, name):
     options = ["--from", name, "--max-drop", "1", "--out", "new", *small * (name == "budget")]
     done = cli("run", f"{name}.yaml", *options)
     assert done.returncode == 0, done.stderr
+    assert ("drew other test rows" in done.stderr) == (name == "text_labels")
     tried = pd.read_parquet("new/cv_results.parquet")
     for parameter, value in EXPECTED[name]["summary"]["best_params"].items():
         assert np.isclose(tried[f"param_{parameter}"].astype(float), value).any()
@@ -110,7 +111,7 @@ def test_old_fits_are_not_mixed_with_new_ones(cli, name):
     before = contents(name)
     done = cli("run", f"{name}.yaml", "--out", name)
     assert (done.returncode, contents(name)) == (2, before)
-    assert "0.1.0" in done.stderr
+    assert "under halvetune 0.1.0" in done.stderr
 
 
 @pytest.mark.parametrize("path", sorted((MADE / "documented").iterdir()), ids=lambda p: p.stem)

@@ -19,7 +19,9 @@ from halvetune.results import replacing
 from halvetune.results.stored import StoredRun
 from halvetune.running.options import Watcher
 
-pytestmark = pytest.mark.filterwarnings("ignore:.*(last finished result|time_budget adds nothing)")
+pytestmark = pytest.mark.filterwarnings(
+    "ignore:.*(last finished result|the earlier run in|time_budget adds nothing)"
+)
 
 QUICK = """
 import time
@@ -127,6 +129,9 @@ class History:
         self.run(None, fresh=True)
         self.broken.unlink()
 
+    def fresh_out_of_time(self, budget):
+        self.run(0.001, fresh=True)
+
     def check(self):
         files = outputs(self.out)
         if (
@@ -155,7 +160,7 @@ def test_no_sequence_of_commands_loses_or_worsens_a_result(
 ):
     random, history = Random(seed), History(tune, write_spec, SEARCHES[search], tmp_path)
     mishaps = ["interrupt", "delete", "kill", "fresh_without_workers", "fresh_without_a_winner"]
-    steps = random.sample([*mishaps, "run", "run", "interrupt"], k=8)
+    steps = random.sample([*mishaps, "fresh_out_of_time", "run", "run", "interrupt"], k=9)
     history.run(0.7)
     history.check()
     for step in steps:
@@ -209,6 +214,14 @@ def test_a_deleted_output_is_made_again_and_a_signal_meanwhile_costs_no_other(tu
     )
 
 
+def test_the_csv_alone_keeps_the_rows_of_a_budgeted_run(tune):
+    run = tune(OPEN | {"time_budget": 2}, QUICK)
+    before = rows(run)
+    for name in ("standings.json", "cv_results.parquet"):
+        (run.folder / name).unlink()
+    assert rows(tune(OPEN, out=run.folder)).keys() >= before.keys()
+
+
 def test_a_summary_that_lacks_a_key_is_made_again(tune, cli):
     run = tune(HALVING, MODULE)
     file = run.folder / "summary.json"
@@ -236,6 +249,34 @@ def test_an_interrupted_fresh_run_leaves_the_result_and_goes_on(tune):
     assert (again.folder, again.model.x) == (run.folder, 5)
     assert len(journalled(run.folder)) == again["n_fits"]
     assert not any(each.is_dir() for each in run.folder.iterdir())
+
+
+def test_a_stopped_fresh_run_cannot_cost_a_budgeted_result_its_rows(tune):
+    run = tune(OPEN | {"time_budget": 2}, QUICK)
+    before = rows(run)
+    with pytest.raises(KeyboardInterrupt, match="without --fresh"):
+        tune(OPEN, out=run.folder, fresh=True, watcher=ctrl_c())
+    with pytest.warns(match="not the --fresh one that stopped"):
+        assert rows(tune(OPEN, out=run.folder)).keys() >= before.keys()
+
+
+@pytest.mark.parametrize("search", ["asha", "full", "halving"])
+def test_a_budget_cannot_end_before_the_winner_that_from_enters(tune, search):
+    earlier = tune(OPEN | {"param_distributions": None, "param_grid": {"x": [4]}}, QUICK)
+    worse = {"param_distributions": {"x": {"low": 7, "high": 9}}, "n_candidates": 3000}
+    run = tune(SEARCHES[search] | worse | {"time_budget": 2}, from_run=earlier.folder)
+    assert (run["status"], run["best_params"]) == ("budget", {"x": 4})
+
+
+def test_a_lost_journal_and_an_unreadable_folder_are_named(tune, tmp_path):
+    run = tune(HALVING, MODULE)
+    (run.folder / "journal.jsonl").unlink()
+    for command in (lambda: tune(HALVING, out=run.folder), lambda: StoredRun.open(run.folder)):
+        with pytest.raises(HalvetuneError, match="has lost its journal"):
+            command()
+    (tmp_path / "loop").symlink_to("loop")
+    with pytest.raises(HalvetuneError, match="--from: cannot read"):
+        tune(HALVING, from_run=tmp_path / "loop")
 
 
 def test_fresh_removes_nothing_if_it_cannot_start(tune):

@@ -12,6 +12,8 @@ import halvetune
 from halvetune.data.dataset import Dataset
 from halvetune.data.folds import hold_out
 from halvetune.errors import HalvetuneError
+from halvetune.planning.plan import make_plan
+from halvetune.spec import load_spec
 
 RANDOM = np.random.default_rng(0)
 BOTH = pd.DataFrame(RANDOM.normal(size=(1000, 2)), columns=["a", "b"]).assign(
@@ -130,3 +132,16 @@ def test_held_out_groups_have_each_of_many_classes(seed):
     groups = np.arange(100)
     data = Dataset(np.empty((100, 0)), groups=groups, strata=groups // 5)
     assert sorted(data.strata[is_held(data, seed)]) == list(range(20))
+
+
+def test_a_label_that_arrives_late_moves_hardly_a_row(write_spec, tmp_path):
+    def held(table):
+        table.to_csv(tmp_path / "t.csv", index=False)
+        data = {"path": "t.csv", "target": "y", "test": 0.2, "dropna": ["y"]}
+        model = {
+            "estimator": "sklearn.tree.DecisionTreeClassifier",
+            "param_grid": {"max_depth": [1]},
+        }
+        return set(make_plan(load_spec(write_spec({"data": data} | model))).problem.test.X["a"])
+
+    assert len(held(BOTH) ^ held(BOTH.assign(y=BOTH["y"].mask(BOTH.index == 3)))) <= 4

@@ -19,6 +19,7 @@ class Dataset:
     weights: NDArray[Any] | None = None
     time: NDArray[Any] | None = None
     strata: Rows | None = None  # Each row's class as a number, for a classifier with one target.
+    places: Rows | None = None  # Each row's place in the file, if some rows were left out.
     copies: Rows | None = None  # In an oversampled table, a number that copies of a row share.
 
     def __len__(self) -> int:

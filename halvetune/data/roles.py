@@ -54,7 +54,7 @@ class Roles:
             frame = frame.iloc[rows]
             # The gaps had turned whole numbers into floats.
             frame = frame.assign(**{name: frame[name].convert_dtypes() for name in labels})
-        found, columns = MistakeCollector(), {}
+        found, columns = MistakeCollector(), {"places": rows} if self.dropna else {}
         for role, convert in _CONVERTERS.items():
             with found.check():
                 if names := getattr(self, role):

@@ -16,6 +16,7 @@ Hashes = NDArray[np.uint64]
 Table = Any  # A frame, or a sparse matrix.
 
 _FIRST_LOOK = 100  # Within so many rows, most columns show that they are no identifier.
+_DISTINCT_NUMBERS = 0.99  # Amounts, such as incomes, repeat more often than this allows.
 
 
 def as_table(values: Any) -> Table:
@@ -114,16 +115,19 @@ def _number_bits(numbers: NDArray[Any]) -> Hashes:
 
 
 def _may_identify(head: pd.DataFrame) -> NDArray[np.bool_]:
-    """Text, and whole numbers that do not repeat."""
+    """Text, and whole numbers that hardly repeat."""
     is_number = np.array([dtype.kind in "biuf" for dtype in head.dtypes], dtype=bool)
     numbers = np.sort(head.loc[:, is_number].to_numpy(dtype=float, na_value=np.nan), axis=0)
+    are_whole = ((numbers == numbers.round()) | np.isnan(numbers)).all(0)
     may_identify = ~is_number
-    may_identify[is_number] = (numbers == numbers.round()).all(0) & (
-        numbers[1:] > numbers[:-1]
-    ).all(0)
+    may_identify[is_number] = are_whole & ((numbers[1:] == numbers[:-1]).sum(0) <= len(head) / 10)
     return may_identify
 
 
 def _is_identifier(column: "pd.Series[Any]") -> bool:
-    is_number = column.dtype.kind in "iuf"
-    return (is_number or kind_of(column.head(_FIRST_LOOK)) is Kind.IDENTIFIER) and column.is_unique
+    """A gap or a number given twice does not make it a feature."""
+    values = column.dropna()
+    if column.dtype.kind in "iuf":
+        is_whole = len(values) > 1 and bool((values == values.round()).all())
+        return is_whole and values.nunique() >= _DISTINCT_NUMBERS * len(values)
+    return all(kind_of(some) is Kind.IDENTIFIER for some in (values.head(_FIRST_LOOK), values))

@@ -19,7 +19,8 @@ _GROUP_DRAWS = 50
 def drawn_rows(data: Dataset, n_kept: int, seed: int) -> Rows:
     """All but `n_kept` rows, stratified. Copies stay together, on the side that most are on."""
     # Unlike a permutation, these begin with the same numbers however many follow.
-    keys = np.random.default_rng(seed).random(len(data))
+    places = np.arange(len(data)) if data.places is None else data.places
+    keys = np.random.default_rng(seed).random(places.max() + 1)[places]
     originals = data.originals()
     order = np.argsort(keys[originals])
     # Choosing the rows to keep leaves every class with some to train on.
@@ -44,7 +45,9 @@ def drawn_groups(data: Dataset, fraction: float, seed: int) -> Rows:
     def n_classes(is_held: NDArray[np.bool_]) -> list[int]:
         return [has_class[side].any(axis=0).sum() for side in (~is_held, is_held)]
 
-    hashes, draws = text_hashes(names), []
+    # One new group such as 1.5 makes floats of all.
+    spelt = pd.Index(names).astype(str).str.removesuffix(".0")
+    hashes, draws = text_hashes(spelt), []
     for salt in np.random.default_rng(seed).integers(2**64, size=_GROUP_DRAWS, dtype=np.uint64):
         draws.append(_first_groups(np.argsort(mixed(hashes + salt)), n_held, has_class))
         if n_classes(draws[-1]) == most:

@@ -12,7 +12,7 @@ from halvetune.engine.policy import Field, Policy, Task
 class Asha(Policy):
     def __init__(self, ladder: Ladder, field: Field) -> None:
         super().__init__(ladder, field)
-        self._unstarted = deque(field.candidates)
+        self._unstarted = deque(field.protected_first(field.candidates))
         self._scores: list[list[float]] = [[] for _ in self.rungs]  # Ascending.
         self._held: list[list[int]] = [[] for _ in self.rungs]
 

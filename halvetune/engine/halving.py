@@ -32,7 +32,7 @@ class Halving(Policy):
         return self.ladder.all_folds
 
     def judge(self, entrants: list[int], rung: int) -> Task:
-        yield self.ladder.enter(entrants, rung, self.folds(rung))
+        yield self.ladder.enter(self.field.protected_first(entrants), rung, self.folds(rung))
 
     def places(self, rung: int) -> int:
         """How many go on from `rung`."""

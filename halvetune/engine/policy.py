@@ -27,6 +27,10 @@ class Field:
     baselines: Sequence[int] = ()  # Scored on the last rung, to compare the winner with.
     guide: Guide | None = None
 
+    def protected_first(self, candidates: Sequence[int]) -> list[int]:
+        """So that a time budget cannot end before its turn."""
+        return sorted(candidates, key=lambda candidate: candidate != self.protected)
+
 
 class Policy(ABC):
     def __init__(self, ladder: Ladder, field: Field) -> None:

@@ -118,10 +118,7 @@ class Inputs:
             raise mistake("data.test", "a file needs named columns and data.target; use a fraction")
         roles = replace(self.roles, features=feature_names(data.X), drop=())
         try:
-            table = self.read("data.test", name, self.precedent)
-            test = self._assign(table.frame, name, roles)
-            if table.digest == self.sources.get("data.path"):
-                raise mistake("data.test", "it is the training file; name another, or a fraction")
+            test = self._assign(self.read("data.test", name, self.precedent).frame, name, roles)
             if isinstance(test.X, pd.DataFrame):
                 notes = count_unseen(test.X, self.precedent, self._dropping)
                 self.notes += [f"{Path(name).name}: {note}" for note in notes]

@@ -60,17 +60,19 @@ class Claim:
 
 
 @contextmanager
-def claimed(path: Path, fingerprint: Fingerprint, *, fresh: bool) -> Iterator[Claim]:
+def claimed(
+    path: Path, fingerprint: Fingerprint, *, fresh: bool, has_budget: bool
+) -> Iterator[Claim]:
     """Hold the folder for this run; one that is refused is left untouched."""
     home = RunFolder(path)
     with _reporting_disk_errors(path):
         home.settle()
-        _place_to_work(home, fingerprint, fresh)
+        _place_to_work(home, fingerprint, fresh, has_budget)
         path.mkdir(parents=True, exist_ok=True)
         with _locked(home), (path / LOCK).open("rb") as lock_file:
             finish_replacing(path)
             # Another run may have come and gone meanwhile.
-            folder = _place_to_work(home, fingerprint, fresh)
+            folder = _place_to_work(home, fingerprint, fresh, has_budget)
             folder.path.mkdir(exist_ok=True)
             finish_replacing(folder.path)
             if not folder.has(JOURNAL):
@@ -111,22 +113,29 @@ def _reporting_disk_errors(folder: Path) -> Iterator[None]:
         ) from error
 
 
-def _place_to_work(home: RunFolder, fingerprint: Fingerprint, fresh: bool) -> RunFolder:
+def _place_to_work(
+    home: RunFolder, fingerprint: Fingerprint, fresh: bool, has_budget: bool
+) -> RunFolder:
     if not _holds_a_run(home):
         return home
     restart = home.restart
     if fresh:
         return restart
     is_restarted = _fingerprint_of(restart) == fingerprint
-    if is_restarted and (restart.summary() or {}).get("status") != "failed":
-        return restart
     changes = list(_changes(_fingerprint_of(home) or fingerprint, fingerprint))
     if not changes:
-        return home
+        standings = home.standings()
+        # Under a budget, the same search may end with a worse winner than the one that is here.
+        may_worsen = home.has_result() and (has_budget or not standings or standings.had_budget)
+        has_failed = (restart.summary() or {}).get("status") == "failed"
+        return restart if is_restarted and not (may_worsen or has_failed) else home
     if is_restarted:
         return restart
     listing = "".join(f"\n  {change}" for change in changes)
     fix = "choose another folder with --out, or discard that run with --fresh"
+    made_by = (_fingerprint_of(home) or fingerprint)["versions"]["halvetune"]
+    if made_by != fingerprint["versions"]["halvetune"]:
+        fix = f"go on with it under halvetune {made_by}, {fix}"
     raise HalvetuneError(f"{home.path} holds another run; {fix}. Changed:{listing}")
 
 
@@ -142,6 +151,7 @@ def _holds_a_run(folder: RunFolder) -> bool:
             return True
         names -= {JOURNAL, LOG}  # All that a run has written before its header.
     if names:
+        folder.require_journal_of_result()
         fix = "name a new or empty folder with --out"
         raise HalvetuneError(f"{folder.path} holds files, but is not a run; {fix}")
     return False

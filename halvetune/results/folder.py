@@ -8,6 +8,7 @@ from typing import Any
 
 from filelock import FileLock, Timeout
 
+from halvetune.errors import HalvetuneError
 from halvetune.results import replacing
 from halvetune.results.journal import Journal
 from halvetune.results.standings import Standings
@@ -72,6 +73,11 @@ class RunFolder:
         """Whether a command has ended here with a winner, whichever files have been deleted."""
         summary, standings = self.summary(), self.standings()
         return self.has(MODEL) or names_a_winner(summary) or bool(standings and standings.winner)
+
+    def require_journal_of_result(self) -> None:
+        if self.summary() and not self.has(JOURNAL):
+            fix = f"restore it, or run again with another --out; {MODEL} loads without it"
+            raise HalvetuneError(f"the run in {self.path} has lost its {JOURNAL}; {fix}")
 
     def has(self, *names: str) -> bool:
         return all((self.path / name).exists() for name in names)

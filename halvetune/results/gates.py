@@ -19,8 +19,11 @@ _NEGATIVE_BY_DEFAULT = ("0", "-1", "false")
 
 def earlier_run(path: Path) -> Summary:
     folder = RunFolder(path)
-    folder.settle()
-    summary = folder.summary()
+    try:
+        folder.settle()
+        summary = folder.summary()
+    except OSError as error:
+        raise HalvetuneError(f"--from: cannot read {path}: {error.strerror or error}") from error
     if summary is None:
         fix = "name a run's folder, or run it again to make its summary"
         raise HalvetuneError(f"--from: {path} is not a run that has ended; {fix}")
@@ -36,7 +39,8 @@ def require_comparable(earlier: Summary, plan: dict[str, Any], has_test_score: b
         raise HalvetuneError(f"--max-drop: {problem}; give both the same scoring")
     if (earlier["test_score"] is not None) != has_test_score:
         problem = "only one of the two runs has a test score"
-        raise HalvetuneError(f"--max-drop: {problem}; give both data.test, or neither")
+        fix = "give both data.test, or neither; a run with `refit: false` has none"
+        raise HalvetuneError(f"--max-drop: {problem}; {fix}")
     before = header_of(RunFolder(Path(earlier["out"])))["plan"]["data"]
     changed = [role for role in _ROLES if before[role] not in (now[role], [now[role]])]
     changed += ["positive"] * _differ_in_positive(before["positive"], now["positive"])
@@ -47,6 +51,26 @@ def require_comparable(earlier: Summary, plan: dict[str, Any], has_test_score: b
             f"--max-drop: {problem}, so the scores do not compare; "
             "give both runs the same, or leave --max-drop out this once"
         )
+
+
+def doubt_about_floor(earlier: Summary, header: dict[str, Any]) -> str | None:
+    """Why an unchanged model may score differently than in the earlier run."""
+    before = header_of(RunFolder(Path(earlier["out"])))
+    old, new = (each["fingerprint"]["spec"] for each in (before, header))
+    is_drawn = header["plan"]["data"]["n_test_rows"] and not header["plan"]["data"]["test_file"]
+    if is_drawn and earlier["versions"]["halvetune"] == "0.1.0":
+        cause = "halvetune 0.1.0 drew other test rows"
+    elif is_drawn and any(old[key] != new[key] for key in ("data.test", "random_state")):
+        cause = "another data.test or random_state draws other test rows"
+    elif (
+        earlier["test_score"] is None
+        and earlier["status"] == "budget"
+        and (earlier["best_n_resources"] < earlier["max_resources"])
+    ):
+        cause = "the earlier run's budget ended below the full resource"
+    else:
+        return None
+    return f"--max-drop is less exact this time, as {cause}"
 
 
 def _differ_in_positive(first: Any, second: Any) -> bool:

@@ -51,6 +51,7 @@ def header_of(folder: RunFolder) -> dict[str, Any]:
     path = folder.path
     folder.settle()
     if not folder.journal.is_ours():
+        folder.require_journal_of_result()
         inside = sorted(each.parent for each in path.glob(f"*/{JOURNAL}"))
         problem = "is not a run's folder" if path.exists() else "does not exist"
         example = f", such as {inside[-1]}" if inside else ""

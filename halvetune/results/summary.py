@@ -82,7 +82,7 @@ def _status(ending: Ending, tally: Tally) -> tuple[str, str | None]:
     if ending.winner:
         return "budget" if ending.out_of_time else "complete", None
     if ending.out_of_time:
-        fix = "raise time_budget, or run the same command again to go on"
+        fix = "raise time_budget, or run it again, without --fresh, to go on"
         return "budget", f"the budget ended before any leader was scored on all folds; {fix}"
     causes = "".join(f"\n  {f['count']} x {f['message']}" for f in tally.failures.grouped(5))
     return "failed", f"no candidate could be scored on the last rung{see_log}{causes}"

@@ -50,10 +50,10 @@ def cv_results(ladder: Ladder, winner: Entry | None, columns: Columns) -> pd.Dat
     return pd.DataFrame(table)
 
 
-def entries_in(parquet: Path) -> tuple[dict[Entry, tuple[int, ...]], Entry | None]:
+def entries_in(path: Path) -> tuple[dict[Entry, tuple[int, ...]], Entry | None]:
     """The entries of a written table, with their folds, and its winner; none if it is gone."""
     try:
-        table = pd.read_parquet(parquet)
+        table = pd.read_csv(path) if path.suffix == ".csv" else pd.read_parquet(path)
         entries = list(map(Entry, table["candidate"].tolist(), table["iter"].tolist()))
         was_asked = table.filter(regex=r"^split\d+_test_score$").notna()
         was_asked[table["status"] != "ok"] = True

@@ -72,6 +72,7 @@ def _earlier(plan: Plan, folder: RunFolder, standings: Standings | None) -> Earl
         or (standings and standings.had_budget)
     )
     if standings is None:  # Deleted, or there has been no ending yet.
-        return Earlier(*entries_in(folder.path / files.PARQUET), had_budget)
+        table = files.PARQUET if folder.has(files.PARQUET) else files.CSV
+        return Earlier(*entries_in(folder.path / table), had_budget)
     entries = {Entry(candidate, rung): folds for candidate, rung, folds in standings.entries}
     return Earlier(entries, Entry(*standings.winner) if standings.winner else None, had_budget)

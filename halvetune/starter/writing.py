@@ -39,6 +39,8 @@ def write_spec(
             raise HalvetuneError(f"{option} is {given!r}; {fix}")
     if os.path.lexists(out):
         raise HalvetuneError(f"{out} exists; name another file with --out, or remove it")
+    if table.is_fifo() or table.is_char_device() or table == Path("/dev/stdin"):
+        raise HalvetuneError(f"{table} can be read only once; save the table, and name that file")
     folder = out.parent.resolve()
     if not folder.is_dir():
         raise HalvetuneError(f"there is no folder {out.parent}; create it, or change --out")

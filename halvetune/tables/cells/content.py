@@ -42,7 +42,7 @@ def decoded(content: bytes, reading: Reading) -> str:
     encodings = [named] if named else ["utf-8", reading.hint("encoding") or "windows-1252"]
     result = UnicodeDammit(content, user_encodings=encodings)
     fix = f"name the encoding, as in {setting(encoding='cp1250')}"
-    if result.contains_replacement_characters and result.unicode_markup:
+    if result.contains_replacement_characters:
         raise reading.doubt(f"it is no table in a known format or encoding; if it is text, {fix}")
     if not str(result.original_encoding).startswith(("utf", str(named).lower())):
         reading.note(f"read as {result.original_encoding}; if letters look wrong, {fix}")

@@ -1,5 +1,6 @@
 """Tell a file's format by its first bytes, and name those that are not read."""
 
+import codecs
 import re
 
 from halvetune.tables.cells.arrow_files import arrow_grid
@@ -31,6 +32,8 @@ _NOT_TEXT = re.compile(r"[\x02-\x08\x0e-\x19].*[\x02-\x08\x0e-\x19]|\A\0?(?:[^\0
 
 
 def grid_in(content: bytes, reading: Reading) -> Grid:
+    if not content.removeprefix(codecs.BOM_UTF8):
+        raise reading.unreadable("it has no rows of data")
     for start, name in _BINARY_FORMATS.items():
         if re.match(start, content, re.DOTALL):
             raise _not_read(name, reading)

@@ -23,11 +23,14 @@ _ABBREVIATION = re.compile(r"[A-Z]{2,5}")
 def trimmed(column: Column) -> Column:
     """Without spaces around values, and without the gaps that the user declared."""
     cells = column.cells
-    if pc.all(pc.string_is_ascii(cells), min_count=0).as_py():
+    # A loader's categories, or those of 0.1.0, may differ in nothing but their padding.
+    known = (column.known and column.known.categories) or ()
+    exact = {each for each in known if isinstance(each, str) and each != plain(each)}
+    if not exact and pc.all(pc.string_is_ascii(cells), min_count=0).as_py():
         cells = pc.ascii_trim_whitespace(cells)
     else:
         written = pc.unique(cells).drop_null()
-        cells = column.mapped(written, list(map(plain, written.to_pylist())))
+        cells = column.mapped(written, [v if v in exact else plain(v) for v in written.to_pylist()])
     if not cells.equals(column.cells):
         column.reading.padded.add(column.name)
     declared = column.declared_gaps

@@ -14,5 +14,5 @@ def write_report(path: Path) -> Path:
 
     page = render(run).encode(errors="backslashreplace")
     fix = "make room or mend the permissions, or report on a copy of the folder"
-    replace_file(path / REPORT, page, fix)
-    return path / REPORT
+    replace_file(run.folder.path / REPORT, page, fix)
+    return run.folder.path / REPORT
