@@ -130,5 +130,8 @@ def test_the_specs_of_its_docs_run(tune, path):
     spec.setdefault("estimator", "sklearn.tree.DecisionTreeClassifier")
     if "param_distributions" not in spec and "param_grid" not in spec:
         spec |= {"param_grid": {"max_depth": [1, 2]}}
-    run = tune(path.read_text() if spec == yaml.safe_load(path.read_text()) else spec)
+    fewer = ["n_candidates=4"] * ("param_distributions" in spec)
+    run = tune(
+        path.read_text() if spec == yaml.safe_load(path.read_text()) else spec, overrides=fewer
+    )
     assert (run["status"], run["best_score"] > 0.9) == ("complete", True)

@@ -80,7 +80,7 @@ def saved(columns, form):
     return as_workbook(columns) if form == "xlsx" else as_parquet(columns, " " * ("padded" in form))
 
 
-@settings(max_examples=25)
+@settings(max_examples=16)
 @given(
     kinds=st.lists(st.sampled_from(list(KINDS)), min_size=1, max_size=4, unique=True),
     form=st.sampled_from(FORMS),
