@@ -14,7 +14,6 @@ from sklearn.exceptions import InconsistentVersionWarning
 
 from halvetune.errors import HalvetuneError
 from halvetune.planning.importing import importable, local_sources
-from halvetune.predicting.release_0_1 import precedent_of_release_0_1
 from halvetune.results.folder import MODEL, RunFolder
 from halvetune.results.stored import header_of
 from halvetune.tables import Precedent
@@ -41,6 +40,8 @@ class SavedRun:
     def precedent(self, model: Any) -> Precedent:
         if "precedent" in self.header:
             return Precedent.from_json(self.header["precedent"])
+        from halvetune.predicting.release_0_1 import precedent_of_release_0_1
+
         return precedent_of_release_0_1(self.path, self.header["plan"], model)
 
     @classmethod

@@ -20,7 +20,7 @@ from halvetune.tables.cells.quotes import (
     require_no_swallowed_rows,
     require_sound_quotes,
 )
-from halvetune.tables.cells.rows import data_rows
+from halvetune.tables.cells.rows import are_empty, data_rows
 from halvetune.tables.grid import Grid, Record
 from halvetune.tables.reading import Reading, setting
 
@@ -42,8 +42,8 @@ def delimited_grid(text: str, reading: Reading) -> Grid:
     require_sound_quotes(text, dialect, reading)
     grid, misfits = _rows(text, dialect, reading)
     if reading.keeps_every_row and len(grid.columns) > 1:  # A line with no separator is no row.
-        blank = [n for n, line in enumerate(text.split("\n"), 1) if not line.strip(" ")]
-        grid = grid.keep(~np.isin(grid.lines, blank))
+        lines = text.split("\n") if len(empty := grid.lines[are_empty(grid)]) else []
+        grid = grid.keep(~np.isin(grid.lines, [n for n in empty if not lines[n - 1]]))
         misfits = [row for row in misfits if row.extent or len(row.cells) > 1]
     grid = below_header(grid, misfits, reading)
     _require_split(grid.names, reading)
