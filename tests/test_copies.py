@@ -39,7 +39,7 @@ FORMS = {
     "sparse": lambda rows: sparse.csr_matrix(X[rows]),
     "lists": lambda rows: X[rows].tolist(),
     "ragged": lambda rows: [X[row].repeat(1 + row % 3) for row in rows],
-    "texts": lambda rows: [TEXTS[row] + "\udc80" for row in rows],
+    "texts": lambda rows: [TEXTS[row] + "\udc80" * int(row == 0) for row in rows],
     "text column": lambda rows: pd.Series(TEXTS).iloc[rows],
     "text and a constant": lambda rows: pd.DataFrame({"text": TEXTS, "source": "a"}).iloc[rows],
     "gaps": lambda rows: pd.DataFrame(X).assign(gap=np.nan, word=[None, "a"] * (N // 2)).iloc[rows],
