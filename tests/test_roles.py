@@ -15,6 +15,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
 import halvetune
+from halvetune.data.roles import Roles
 from halvetune.errors import HalvetuneError
 
 N = 200
@@ -223,3 +224,14 @@ def test_labels_and_values_stay_text_in_the_csv_and_the_terminal(cli, spec, writ
         written = {row["param_constant"] for row in csv.DictReader(file)}
     assert written == {"'=1+1", "[red]x", "<b>x</b>"}
     assert "[/b]" in cli("plan", path).stdout
+
+
+def test_one_long_label_does_not_lengthen_all(tune, spec):
+    long = "x" * 20_000
+    table = X.assign(
+        y=np.where(IS_RARE, long, "normal"), g=[long, *map("g{}".format, ROW[1:] // 2)]
+    )
+    data = Roles(target="y", groups="g").assign(table)
+    assert data.y.nbytes + data.groups.nbytes < 100 * len(table)
+    run = tune(spec(table, data={"groups": "g", "positive": long, "test": 0.2}, scoring="f1"))
+    assert run.model.classes_.tolist() == ["normal", long]
