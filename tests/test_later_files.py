@@ -17,6 +17,7 @@ COMMAS = "a;b\n0,5;x\n9,25;x\n"
 PERCENT = csv_of(a=["12%", "90%"], b="xx")
 BERLIN = pd.DatetimeIndex(["2024-01-31 10:00"], tz="Europe/Berlin")
 LONDON = pd.date_range("2024-01-01", "2024-12-31", tz="Europe/London")
+TALL_HEADER = workbook_of([["a", "b"], [], [5, 6], [7, 8]], merged=["A1:A2", "B1:B2"])
 UNITS = "Survey\na,b\nkg,cm\n1,2\n3,4\n"
 
 
@@ -83,6 +84,7 @@ def test_values_mean_what_they_meant_in_training(after, training, content, expec
         ("a,b\n31/01/2024,x\n", "a;b\n01/02/2024;x\n", "day or the month"),
         ("a,b\n2024-01-31,x\n", "a,b\n45000,x\n", "held dates in training"),
         (parquet_of({"a": BERLIN}), "a\n2024-01-31 10:00\n", "time zone"),
+        ("a\n1920-01-01\n2023-01-01\n", "a\n15/03/32\n", "in 1932 or in 2032"),
         (parquet_of({"a": LONDON}), "a\n2024-07-01 10:00\n", "time zone"),
         ("a\n100\n4900\n", "a\n4.5K\n", "held numbers in training"),
         (csv_of(a=[f"{n}.5K" for n in range(20)]), "a\n4500\n", "no unit here, but had 'K'"),
@@ -111,9 +113,12 @@ def test_values_that_may_mean_something_else_are_refused(after, training, conten
         ("x,y\n1,2\n", {"names": ["a", "b"], "skiprows": 1}, "x,y\n5,6\n7,8\n"),
         ("x,y\n1,2\n", {"names": ["a", "b"], "skiprows": 1}, "5,6\n7,8\n"),
         ("x,y\n1,2\n", {"names": ["a", "b"], "header": 0}, "y,x\n6,5\n8,7\n"),
+        ("a,b\n1,2\n", {"quotechar": "'"}, '"a","b"\n5,6\n7,8\n'),
+        (workbook_of([["a", "b"], [1, 2]]), {"sheet_name": 0}, TALL_HEADER),
         ("a;b\n1,5;2\n", {"sep": ";", "decimal": ","}, "a,b\n5.000,6.0\n7.000,8\n"),
         ("a b\n1 2\n", {"sep": r"\s+"}, "a  b\n5 6\n7 8\n"),
     ],
+    ids=lambda value: "binary" if isinstance(value, bytes) else None,
 )
 def test_the_training_files_settings_cost_no_row_and_move_no_column(
     after, training, options, content

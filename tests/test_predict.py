@@ -145,6 +145,27 @@ def test_a_row_of_gaps_gets_a_prediction(train, predict, table):
     assert len(predict(train(table), "a,b,code\n,,\n1,1,x\n\n,,\n-1,1,x\n\n")) == 4
 
 
+def test_gaps_at_either_end_get_a_prediction_without_a_header_and_in_a_sheet(
+    tune, predict, tmp_path
+):
+    (tmp_path / "t.csv").write_text("1,2,0\n3,4,1\n" * 9)
+    run = tune(
+        TREE | {"data": {"path": "t.csv", "target": "y", "read": {"names": ["a", "b", "y"]}}}
+    )
+    assert len(predict(run, ",\n3,4\n,\n")) == 3
+    pd.DataFrame({"a": [None, 3, None], "b": None}).to_excel(tmp_path / "new.xlsx", index=False)
+    write_predictions(run.folder, tmp_path / "new.xlsx", tmp_path / "out.csv")
+    assert len(pd.read_csv(tmp_path / "out.csv")) == 3
+
+
+def test_a_list_can_be_kept(train, table, tmp_path):
+    table.assign(tags=[["=x"]] * len(table)).to_parquet(tmp_path / "new.parquet")
+    write_predictions(
+        train(table).folder, tmp_path / "new.parquet", tmp_path / "o.csv", keep=["tags"]
+    )
+    assert pd.read_csv(tmp_path / "o.csv")["tags"][0] == "['=x']"
+
+
 def test_several_targets(train, predict, table):
     run = train(table.assign(y=table["a"] > 0, z=table["b"] > 0), {"target": ["y", "z"]})
     out = predict(run, table, proba=True)

@@ -15,7 +15,9 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
 import halvetune
+from halvetune.data.dataset import Dataset
 from halvetune.data.roles import Roles
+from halvetune.data.targets import positive_label
 from halvetune.errors import HalvetuneError
 
 N = 200
@@ -235,3 +237,21 @@ def test_one_long_label_does_not_lengthen_all(tune, spec):
     assert data.y.nbytes + data.groups.nbytes < 100 * len(table)
     run = tune(spec(table, data={"groups": "g", "positive": long, "test": 0.2}, scoring="f1"))
     assert run.model.classes_.tolist() == ["normal", long]
+
+
+@pytest.mark.parametrize(
+    ("labels", "given", "expected"),
+    [
+        ([False, True], "TRUE", True),
+        ([-1, 1], "+1", 1),
+        (["01", "1"], 1, "1"),
+        (["01", "02"], 2, "02"),
+    ],
+)
+def test_the_positive_label_may_be_spelt_as_in_the_file(labels, given, expected):
+    assert positive_label(Dataset(None, np.array(labels), strata=np.arange(2)), given) == expected
+
+
+def test_a_positive_label_that_yaml_has_rounded_is_refused():
+    with pytest.raises(HalvetuneError, match="write it in quotes"):
+        positive_label(Dataset(None, np.array(["1.1", "1.10"]), strata=np.arange(2)), 1.10)

@@ -5,6 +5,7 @@ from datetime import date, datetime, time, timedelta
 from decimal import Decimal
 from io import BytesIO
 
+import openpyxl
 import pandas as pd
 import pyarrow as pa
 import pytest
@@ -56,6 +57,27 @@ def test_merged_cells_are_filled_but_not_in_a_title_or_a_remark(read):
     assert read(content).frame.to_dict("list") == expected
 
 
+def test_what_stands_around_a_sheets_table_is_no_data(read):
+    rows = [[None, "site", "kind", "n"], [None, "a", "x", 1], [None, "b", "y", 2]]
+    rows += [[None, "Total", None, 3], [None, "Source: us"]]
+    book, content = openpyxl.load_workbook(BytesIO(workbook_of(rows, merged=["B4:C4"]))), BytesIO()
+    hidden = book.create_sheet("old")
+    hidden.sheet_state = "hidden"
+    for _ in range(9):
+        hidden.append([1, 2, 3])
+    book.save(content)
+    assert read(content.getvalue()).frame["site"].tolist() == ["a", "b"]
+
+
+def test_a_stray_cell_at_the_edge_adds_one_column(read):
+    content = workbook_of([["a", "b"], [1, 2], {"A": 3, "B": 4, "XFD": "x"}, [5, 6], [7, 8]])
+    assert len(read(content).notes) == 1
+
+
+def test_stored_labels_stay_text(read):
+    assert values(read(parquet_of({"a": ["1.1", "2"]}), labels=["a"]).frame["a"]) == ["1.1", "2"]
+
+
 def with_results(content, result):
     """As a program that stores a result for each formula would have saved it."""
     source, copy = zipfile.ZipFile(BytesIO(content)), BytesIO()
@@ -90,6 +112,8 @@ def test_parquet_and_feather_keep_their_types_and_lose_their_index(read, tmp_pat
     [
         ([" plus", "pro ", "", "?"], {}, ["plus", "pro", None, None]),
         (["1.5", "2"], {}, [1.5, 2]),
+        (["250", "250.0", "038.9", "38.9"], {}, ["250", "250.0", "038.9", "38.9"]),
+        ([b"\xff\x01"], {}, ["ff01"]),
         (["12%", None], {}, [12, None]),
         ([b"north", None], {}, ["north", None]),
         ([Decimal("0.5"), None], {}, [0.5, None]),

@@ -35,6 +35,7 @@ def column(read):
         (["US", "NA", "DE"], {}),
         (["Plus", "plus", "PLUS"], {}),
         ([str(10**18), str(10**18 + 1)], {}),
+        (["4006381333931", "4006381333948"], {}),
         ([str(10**20), str(10**20 + 1)], LABEL),
     ],
 )
@@ -93,7 +94,7 @@ def test_a_firm_named_total_is_no_row_of_totals(read):
     assert len(read("firm,n,size\nShell,1,big\nTotal,2,big\n").frame) == 2
 
 
-@pytest.mark.parametrize("form", ["%m/%d/%y", "%d-%b-%y", "%d.%m.%y"])
+@pytest.mark.parametrize("form", ["%m/%d/%y", "%d-%b-%y", "%d.%m.%y", "%m-%d-%y", "%y/%m/%d"])
 @pytest.mark.parametrize("step", [1, -1])
 @pytest.mark.parametrize(("first", "last"), [(1960, 1999), (1930, 2020), (1995, 2005)])
 def test_order_settles_the_century(column, form, step, first, last):
@@ -101,8 +102,23 @@ def test_order_settles_the_century(column, form, step, first, last):
     assert column(days.strftime(form)) == days.strftime("%Y-%m-%d").tolist()
 
 
-@pytest.mark.parametrize("years", [[95, 62, 80, 61], [61, 62, 63]])
+@pytest.mark.parametrize("years", [[95, 62, 80, 61], [61, 62, 63], [49, 70, 49]])
 def test_an_open_century_is_refused(column, years):
     cells = [f"12/31/{year}" for year in years]
     (fix,) = suggestions(refusal(column, cells))
     assert column(cells, fix) == [f"19{year}-12-31" for year in years]
+
+
+@pytest.mark.parametrize("form", ["%y.%m.%d", "%y/%m/%d", "%d.%m.%y", "%d/%m/%y"])
+def test_order_shows_whether_the_year_comes_first(column, form):
+    days = pd.date_range("2022-01-01", periods=100, freq="7D")
+    assert column(days.strftime(form)) == days.strftime("%Y-%m-%d").tolist()
+
+
+def test_a_year_that_may_come_first_is_refused(column):
+    days = pd.Series(pd.date_range("2022-01-01", periods=100, freq="7D")).sample(
+        frac=1, random_state=0
+    )
+    cells = days.dt.strftime("%y.%m.%d")
+    fix = suggestions(refusal(column, cells))[0]
+    assert column(cells, fix) == days.dt.strftime("%Y-%m-%d").tolist()

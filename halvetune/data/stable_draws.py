@@ -46,7 +46,7 @@ def drawn_groups(data: Dataset, fraction: float, seed: int) -> Rows:
         return [has_class[side].any(axis=0).sum() for side in (~is_held, is_held)]
 
     # One new group such as 1.5 makes floats of all.
-    spelt = pd.Index(names).astype(str).str.removesuffix(".0")
+    spelt = np.array([str(name).removesuffix(".0") for name in names], dtype=object)
     hashes, draws = text_hashes(spelt), []
     for salt in np.random.default_rng(seed).integers(2**64, size=_GROUP_DRAWS, dtype=np.uint64):
         draws.append(_first_groups(np.argsort(mixed(hashes + salt)), n_held, has_class))

@@ -1,6 +1,8 @@
 """Checks that the target suits the estimator."""
 
+import re
 from dataclasses import replace
+from decimal import Decimal
 from typing import Any
 
 import numpy as np
@@ -32,7 +34,8 @@ def with_checked_target(data: Dataset, estimator: Any) -> Dataset:
         return data
     if y.dtype.kind == "f" and len(fractional := y[y != y.round()]):
         problem = f"it is continuous, with values such as {fractional[0]:g}"
-        raise mistake("data.target", f"{problem}, but {name} predicts classes; use a regressor")
+        fix = "use a regressor, or if these are codes, give the column the dtype str in data.read"
+        raise mistake("data.target", f"{problem}, but {name} predicts classes; {fix}")
     if y.size > len(y):
         return data
     labels, strata = np.unique(y.ravel(), return_inverse=True)
@@ -70,8 +73,18 @@ def positive_label(data: Dataset, given: Any) -> Any:
     labels = np.unique(data.y) if data.strata is not None else np.array([])
     if len(labels) != 2:
         raise mistake("data.positive", "it is for a classifier with two classes; remove it")
-    for label in labels.tolist():
-        if label == given or str(label) == str(given):
-            return label
+    alike = [label for label in labels.tolist() if _meaning(label) == _meaning(given)]
+    # YAML has made 1.1 of 1.10, so only text and whole numbers are spelt as the user spelt them.
+    exact = [each for each in alike if str(each) == str(given) and not isinstance(given, float)]
+    if len(exact or alike) == 1:
+        return (exact or alike)[0]
+    if alike:
+        raise mistake("data.positive", f"it may be any of {listed(alike)}; write it in quotes")
     hint = did_you_mean(str(given), map(str, labels)) or f"; the labels are {listed(labels)}"
     raise mistake("data.positive", f"no row has the label {given!r}{hint}")
+
+
+def _meaning(label: Any) -> Any:
+    text = str(label)
+    text = {"true": "1", "false": "0"}.get(text.lower(), text)
+    return Decimal(text) if re.fullmatch(r"[-+]?[0-9]+(\.[0-9]+)?", text) else text

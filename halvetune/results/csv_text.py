@@ -19,6 +19,8 @@ def to_csv(frame: pd.DataFrame) -> bytes:
 
 
 def _defused(cells: "pd.Series[Any]") -> "pd.Series[Any]":
+    if not all(map(pd.api.types.is_hashable, cells.dropna().head(1))):  # Lists and mappings.
+        cells = cells.map(str, na_action="ignore")
     distinct = pd.Series(cells.dropna().unique(), dtype=object)
     escaped = distinct.replace(_FORMULA, r"'\1", regex=True)
     changed = distinct != escaped

@@ -57,6 +57,9 @@ class ReadOptions(Section):
     dayfirst: Flag | None = Field(
         default=None, description="Whether the day comes first in dates such as 01/02/2024."
     )
+    yearfirst: Flag | None = Field(
+        default=None, description="Whether the year comes first in dates such as 24/01/02."
+    )
     first_year: Annotated[
         Annotated[int, Field(ge=1700, le=2100)] | None, expecting("a year such as 1930")
     ] = Field(default=None, description="The first of the 100 years that two digits stand for.")

@@ -9,7 +9,7 @@ import pandas as pd
 from halvetune.data.preprocess.kinds import Kind, sample_of
 from halvetune.errors import MistakeCollector, as_yaml, mistake
 from halvetune.tables.reading import setting
-from halvetune.tables.values.dates import DATE_PARSING
+from halvetune.tables.values.dates import DATE_PARSING, ISO_DATE
 
 LEFT_OUT = (Kind.IDENTIFIER, Kind.EMPTY)
 _LOCAL_DATE = re.compile(r"\d\d?([/.-])\d\d?\1\d{4}\b.*|\d{4}/\d\d?/\d\d?\b.*")
@@ -83,7 +83,8 @@ def _unreadable_date(name: str, values: pd.Series) -> str | None:
 
 def _local_dates(values: pd.Series) -> str | None:
     sample = sample_of(values)
-    if not all(map(_LOCAL_DATE.fullmatch, sample)):
+    sample = [value for value in sample if not ISO_DATE.fullmatch(value)]
+    if not sample or not all(map(_LOCAL_DATE.fullmatch, sample)):
         return None
     return (
         f"holds dates such as {sample[0]!r} in no one known form; write them as 2024-01-31, "

@@ -1,7 +1,5 @@
 """Parquet and Feather files, whose columns bring their own types."""
 
-from contextlib import suppress
-
 import numpy as np
 import pyarrow as pa
 
@@ -26,8 +24,12 @@ def _with_plain_text(cells: Cells) -> Cells:
         decoded = [chunk.dictionary_decode() for chunk in cells.chunks]
         cells = pa.chunked_array(decoded, cells.type.value_type)
     if any(word in str(cells.type) for word in ("string", "binary")) and "<" not in str(cells.type):
-        with suppress(pa.ArrowException):
+        try:
             return cells.cast(pa.string())
+        except pa.ArrowException:  # Such as a UUID's 16 bytes.
+            return pa.chunked_array(
+                [[v.hex() if v else None for v in cells.to_pylist()]], pa.string()
+            )
     return cells
 
 

@@ -64,8 +64,10 @@ def _dialect(text: str, reading: Reading) -> Dialect:
         reading.shown["sep"] = separator
     if reading.options.get("quoting") == csv.QUOTE_NONE:
         return Dialect(separator, "")
-    if "quotechar" in reading.options:
-        return Dialect(separator, reading.options["quotechar"])
+    if quote := reading.options.get("quotechar"):
+        # A later file need not be quoted as the training file was.
+        is_other = reading.precedent and found and found.quotechar == '"' and quote not in sample
+        return Dialect(separator, '"' if is_other else quote)
     # An apostrophe can pass for a quote.
     is_single = found and found.quotechar == "'" and '"' not in sample
     return Dialect(separator, "'" if is_single and Dialect(separator, "'").is_sound(text) else '"')

@@ -80,6 +80,9 @@ def _inherited_skips(
     """Of the lines that the training file skipped, those that are no data in this file either."""
     lines = () if "skiprows" in reading.options else lines_in(reading.hint("skiprows"))
     # The lines down to the first that was not skipped stood above the training file's header.
+    if header:  # A word in a column that is not used spoils no row.
+        used = [i for i, name in enumerate(header.cells) if reading.used(name)]
+        shape = replace(shape, number_columns=[i for i in shape.number_columns if i in used])
     top = next(n for n in count(1) if n not in lines)
     skipped = [
         row.line
@@ -135,10 +138,15 @@ def _without_header(head: list[Record], shape: _Shape, reading: Reading) -> Head
             first.line,
         )
     if len(names) > shape.width:
-        raise reading.doubt(
-            f"`data.read.names` has {len(names)} names for {shape.width} columns; give one each"
-        )
-    return Header(names or [str(i) for i in range(shape.width)], first.line)
+        used = list(filter(reading.used, names))  # New rows have no target.
+        if not reading.precedent or len(used) != shape.width:
+            raise reading.doubt(
+                f"`data.read.names` has {len(names)} names for {shape.width} columns; give one "
+                f"each, as in {setting(names=names[: shape.width])}"
+            )
+        names = used
+    first_line = 1 if reading.keeps_every_row else first.line
+    return Header(names or [str(i) for i in range(shape.width)], first_line)
 
 
 def _infer_position(head: list[Record], shape: _Shape, reading: Reading) -> int:

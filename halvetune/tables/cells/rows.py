@@ -67,8 +67,12 @@ def _is_footer(row: Record, grid: Grid, unsplit_lines: Collection[int], reading:
     """A lone remark or a row of totals, whose first word stands nowhere else in its column."""
     filled = [(i, cell.strip()) for i, cell in enumerate(row.cells) if cell.strip()]
     position, first = filled[0] if filled else (0, "")
-    is_remark = row.extent == 1 and len(grid.names) > 2 and not is_number(first)
-    is_total = _TOTAL.fullmatch(first) and all(is_number(c) or is_gap(c) for _, c in filled[1:])
+    # In a sheet, the table may start further right.
+    is_lone = len(filled) == 1 and not any(grid.names[:position])
+    is_remark = is_lone and len(grid.names) - position > 2 and not is_number(first)
+    is_total = _TOTAL.fullmatch(first) and all(
+        is_number(c) or is_gap(c) or c == first for _, c in filled
+    )
     if not (is_remark or is_total) or _holds(grid.columns[position], first).sum() > 1:
         return False
     if not reading.keeps_every_row or row.line in unsplit_lines:

@@ -23,6 +23,7 @@ from halvetune.tables.styles import CURRENCIES
 _MERGED = re.compile(r'<(?:\w+:)?mergeCell ref="([A-Z]+\d+:[A-Z]+\d+)"')
 _FORMULA = re.compile(r'<(?:\w+:)?c [^>]*?\br="([A-Z]+\d+)"[^>/]*>\s*<(?:\w+:)?f[ >/]')
 _SYMBOL = re.compile(rf"(?<!\[)[{CURRENCIES}%]")  # In `[$-409]`, the sign only opens a locale.
+_MOST_EMPTY_COLUMNS = 100
 _LITERAL = re.compile(r'"[^"]*"|[\\_*].')
 
 
@@ -43,6 +44,7 @@ def workbook_grid(content: bytes, reading: Reading) -> Grid:
             f"it is not a readable .xlsx file ({error}); a zipped CSV needs a name ending in .zip"
         ) from error
     _fill_merged(rows, merged, reading)
+    rows = _without_far_columns(rows)
     width = max((len(row.cells) for row in rows), default=1)
     grid = data_rows(below_header(grid_of(rows, [""] * width), [], reading), reading)
     _require_computed(grid, reading)
@@ -66,28 +68,32 @@ def _read_sheet(content: bytes, reading: Reading) -> tuple[list[Record], list[st
         source = archive.read(sheet._worksheet_path).decode(errors="replace")
         sheets[sheet.title] = _rows(sheet, set(_FORMULA.findall(source)), is_stale, reading)
         merged[sheet.title] = _MERGED.findall(source)
-    chosen = _choose_sheet(
-        {n: sum(len(r.cells) for r in rows) for n, rows in sheets.items()}, reading
-    )
+    sizes = {
+        sheet.title: sum(len(row.cells) for row in sheets[sheet.title])
+        * (sheet.sheet_state == "visible")
+        for sheet in book.worksheets
+    }
+    chosen = _choose_sheet(sizes, reading)
     return sheets[chosen], merged[chosen]
 
 
 def _rows(sheet: Any, formulas: set[str], is_stale: bool, reading: Reading) -> list[Record]:
     sheet.reset_dimensions()  # Many programs state the size wrongly.
-    rows, results, skipped = [], [], reading.skipped_lines
+    rows, results, skipped, end = [], [], reading.skipped_lines, 0
     for number, cells in enumerate(sheet.iter_rows(), 1):
         row = Record(number, [_as_text(cell, reading) for cell in cells if number not in skipped])
         for i, cell in enumerate(cells if formulas and row.cells else ()):
             if getattr(cell, "coordinate", None) in formulas:
                 results.append((row, i, cell.value, cell.data_type))
         rows.append(row)
+        # pandas writes a gap as an empty text, where formatting alone leaves cells of no type.
+        if row.extent or any(cell.data_type == "inlineStr" for cell in cells):
+            end = number
     are_zeros = is_stale and not any(value for _, _, value, _ in results)
     for row, i, value, kind in results:
         if are_zeros or (value is None and kind != "str"):
-            row.cells[i] = UNCOMPUTED
-    while rows and not rows[-1].extent:
-        rows.pop()
-    return [Record(row.line, row.cells[: row.extent]) for row in rows]
+            row.cells[i], end = UNCOMPUTED, max(end, row.line)
+    return [Record(row.line, row.cells[: row.extent]) for row in rows[:end]]
 
 
 def _as_text(cell: Any, reading: Reading) -> str:
@@ -120,7 +126,8 @@ def _choose_sheet(sizes: dict[str, int], reading: Reading) -> str:
     # The largest first, since a sheet of remarks often stands before the data.
     filled = sorted(filter(sizes.get, names), key=lambda name: -sizes[name]) or names
     choice = reading.options.get("sheet_name")
-    if choice is None:
+    # The training file's sheet is of no help in a workbook that has only one.
+    if choice is None or (reading.precedent and len(names) == 1):
         if len(filled) > 1:
             reading.note(
                 f"read the sheet {filled[0]!r} and not {listed(filled[1:])}; "
@@ -145,13 +152,25 @@ def _fill_merged(rows: list[Record], merged: list[str], reading: Reading) -> Non
     width = max((len(row.cells) for row in rows), default=0)
     head = [Record(n, cells + [""] * (width - len(cells))) for n, cells in rows[:HEAD_ROWS]]
     first_line = find_header(head, reading).first_data_line
+    tall_header: set[int] = set()
     for left, top, right, bottom in map(range_boundaries, merged):
         covered = rows[top - 1 : bottom]
+        if top < first_line <= bottom:
+            tall_header.update(row.line for row in covered if not row.extent)
         if top >= first_line and covered and len(covered[0].cells) >= max(left, 2):
             value, right = covered[0].cells[left - 1], min(right, width)
             for _, cells in covered:
                 cells += [""] * (right - len(cells))
                 cells[left - 1 : right] = [value] * (right - left + 1)
+    rows[:] = [row for row in rows if row.line not in tall_header]
+
+
+def _without_far_columns(rows: list[Record]) -> list[Record]:
+    """One stray cell at the sheet's edge would give every row 16,000 columns."""
+    filled = sorted({i for row in rows for i, cell in enumerate(row.cells) if cell})
+    if not filled or filled[-1] < len(filled) + _MOST_EMPTY_COLUMNS:
+        return rows
+    return [Record(line, [cells[i] for i in filled if i < len(cells)]) for line, cells in rows]
 
 
 def _require_computed(grid: Grid, reading: Reading) -> None:

@@ -13,8 +13,9 @@ from halvetune.tables.styles import all_match, is_number
 from halvetune.tables.values.column import Column
 
 LARGEST_EXACT_FLOAT = 2**53
+LONG_CODE = 10**10  # Above the seconds since 1970, and below a barcode.
 ZERO_PADDED = r"^0[0-9]+$"
-_CODE = re.compile(f"{ZERO_PADDED}|^[0-9]+(?:[eE][0-9]+|[.][12]0)$")
+_CODE = re.compile("^0[0-9]|^[0-9]+(?:[eE][0-9]+|[.][12]0)$")
 _FEW_VALUES = 30  # Of a sample of 100: more are measurements, which people type as they like.
 _MOST_CATEGORIES = 255
 _RARE = 0.05
@@ -22,6 +23,8 @@ _RARE = 0.05
 
 def look_like_codes(column: Column) -> bool:
     """By the sample alone, so that letters among the codes raise no doubt."""
+    if column.stored_as == "text" and column.is_label and not column.known:
+        return True
     gaps, digits = column.declared_gaps, list(filter(str.isdigit, column.sample))
     others = (each for each in column.sample if not each.isdigit() and each not in gaps)
     if _is_settled(column) or not digits or any(map(is_number, others)):
@@ -41,8 +44,14 @@ def are_codes(numbers: Cells, column: Column) -> bool:
     if column.is_label and column.name in column.reading.units:
         return True
     cells = column.cells.filter(numbers.is_valid()) if numbers.null_count else column.cells
-    if has_long_numbers(numbers) and all_match(cells, "[-+]?[0-9]+"):
-        return _are_too_long(numbers, column)
+    if column.stored_as == "text" and _has_several_spellings(numbers, cells):
+        column.note(
+            "stays text, as it spells some numbers in two ways; give amounts the dtype float"
+        )
+        return True
+    is_whole = pa.types.is_integer(numbers.type) or has_long_numbers(numbers)
+    if is_whole and has_long_numbers(numbers, LONG_CODE) and _are_too_long(numbers, cells, column):
+        return True
     if pa.types.is_integer(numbers.type):
         starts = cells.filter(pc.starts_with(cells, "0"))
         is_padded = pc.any(pc.greater(pc.binary_length(starts), 1)).as_py()
@@ -55,12 +64,13 @@ def are_codes(numbers: Cells, column: Column) -> bool:
     if column.is_label and all_match(cells, "[0-9]+(?:[eE][0-9]+)?"):
         return True
     is_few = column.is_label or len(set(column.sample)) <= _FEW_VALUES
-    return is_few and _would_merge(numbers, cells, column)
+    is_padded = any(re.match("0[0-9]", each) for each in column.sample)
+    return (is_few or is_padded) and _would_merge(numbers, cells, column)
 
 
-def has_long_numbers(numbers: Cells) -> bool:
+def has_long_numbers(numbers: Cells, limit: int = LARGEST_EXACT_FLOAT) -> bool:
     extremes = pc.min_max(numbers).as_py().values()
-    return any(abs(each or 0) >= LARGEST_EXACT_FLOAT for each in extremes)
+    return any(abs(each or 0) >= limit for each in extremes)
 
 
 def _is_settled(column: Column) -> bool:
@@ -72,13 +82,19 @@ def _note_codes(column: Column) -> None:
         column.note("read as codes, for their leading zeros; give amounts the dtype float")
 
 
-def _are_too_long(numbers: Cells, column: Column) -> bool:
+def _has_several_spellings(numbers: Cells, cells: Cells) -> bool:
+    return bool(pc.count_distinct(cells).as_py() > pc.count_distinct(numbers).as_py())
+
+
+def _are_too_long(numbers: Cells, cells: Cells, column: Column) -> bool:
     if pa.types.is_integer(numbers.type):
         distinct = pc.unique(numbers).drop_null().to_numpy()
         # Models hold features as floats, and trees as short ones.
         held = distinct.astype(np.float32 if len(distinct) <= _MOST_CATEGORIES else np.float64)
         if column.is_label or len(np.unique(held)) == len(distinct):
             return False
+    elif not all_match(cells, "[-+]?[0-9]+"):
+        return False
     column.note("read as text, because its numbers are too long to hold exactly")
     return True
 
@@ -86,7 +102,7 @@ def _are_too_long(numbers: Cells, column: Column) -> bool:
 def _would_merge(numbers: Cells, cells: Cells, column: Column) -> bool:
     """True where spellings of one number are surely different values; a doubt is refused."""
     numbers = numbers.drop_null()
-    if pc.count_distinct(cells).as_py() == pc.count_distinct(numbers).as_py():
+    if not _has_several_spellings(numbers, cells):
         return False
     spellings_of = defaultdict(list)
     for text, number in dict(zip(cells.to_pylist(), numbers.to_pylist(), strict=True)).items():

@@ -1,7 +1,6 @@
 """Rewrite dates as ISO text, which sorts in time order and has one meaning."""
 
 import re
-from datetime import date
 from typing import Any
 
 import pandas as pd
@@ -12,6 +11,7 @@ from halvetune.tables.grid import Cells
 from halvetune.tables.precedent import Profile
 from halvetune.tables.reading import setting
 from halvetune.tables.values.column import Column
+from halvetune.tables.values.short_years import in_their_century, is_year_first
 
 ISO_DATE = re.compile(r"\d{4}-\d\d-\d\d(?:[ T]\d\d.*)?")
 # One time zone for all, since offsets may differ from row to row.
@@ -24,6 +24,8 @@ _SHAPES = {
     r"\d\d?/\d\d?/\d{4}": ["%d/%m/%Y", "%m/%d/%Y"],
     r"\d\d?/\d\d?/\d\d": ["%d/%m/%y", "%m/%d/%y"],
     r"\d\d?-\d\d?-\d{4}": ["%d-%m-%Y", "%m-%d-%Y"],
+    r"\d\d-\d\d-\d\d": ["%d-%m-%y", "%m-%d-%y"],
+    r"\d\d? [A-Za-z]{3} \d\d": ["%d %b %y"],
     r"\d\d?\.\d\d?\.\d{4}": ["%d.%m.%Y"],
     r"\d\d\.\d\d\.\d\d": ["%d.%m.%y"],
     r"\d{4}/\d\d?/\d\d?": ["%Y/%m/%d"],
@@ -33,7 +35,7 @@ _SHAPES = {
 }
 _DAY_AND_MONTH, _MONTHS = re.compile(r"(\d\d?)[/-](\d\d?)[/-]"), 12
 _OFFSET = re.compile(r"\d:\d\d.*(?:Z|[+-](\d\d:?\d*))$")
-_YEARS_AHEAD = 10  # Dates further off than this are more likely a century earlier.
+_YEAR_FIRST = {f"%d{mark}%m{mark}%y": f"%y{mark}%m{mark}%d" for mark in "/.-"}
 
 
 def shown_order(columns: list[Column]) -> dict[str, bool | None]:
@@ -59,7 +61,7 @@ def iso_dates(column: Column) -> Cells:
     if not formats:
         return column.cells
     written = pc.unique(column.cells).drop_null()  # In the file's order.
-    readings = _readings(pd.Series(written.to_pylist()), formats, column)
+    readings = _likely_readings(pd.Series(written.to_pylist()), formats, column)
     if not readings:
         return column.cells
     date_format, dates = next(iter(readings.items()))
@@ -73,7 +75,7 @@ def iso_dates(column: Column) -> Cells:
             return column.cells
         date_format, dates = (date_format, dates) if hint else (other_format, others)
     if "%y" in date_format:
-        dates = _in_their_century(dates, written, column)
+        dates = in_their_century(dates, written.to_pylist(), column)
     column.note(f"read as dates in the form {date_format}")
     dates = dates.mask(dates.isin(_declared_dates(column)))
     has_time = (dates.dropna() != dates.dropna().dt.normalize()).any()
@@ -130,11 +132,25 @@ def _formats_for(sample: list[str]) -> list[str]:
     return []
 
 
-def _readings(written: pd.Series, formats: list[str], column: Column) -> dict[str, pd.Series]:
+def _likely_readings(
+    written: pd.Series, formats: list[str], column: Column
+) -> dict[str, pd.Series]:
+    options, year_first = column.reading.options, _YEAR_FIRST.get(formats[0])
+    if options.get("dayfirst") is not None and formats[-1].startswith("%m"):
+        formats = [formats[0] if options["dayfirst"] else formats[-1]]
+    readings = _readings(written, formats)
+    if year_first and options.get("yearfirst"):
+        return _readings(written, [year_first])
+    if year_first and options.get("yearfirst") is None and options.get("dayfirst") is None:
+        other = _readings(written, [year_first])
+        if other and is_year_first(other[year_first], list(readings.values()), column):
+            column.reading.shown["yearfirst"] = True
+            return other
+    return readings
+
+
+def _readings(written: pd.Series, formats: list[str]) -> dict[str, pd.Series]:
     """Each format that reads all values; spreadsheets leave the time out at midnight."""
-    dayfirst = column.reading.options.get("dayfirst")
-    if dayfirst is not None and formats[-1].startswith("%m"):
-        formats = [formats[0] if dayfirst else formats[-1]]
     readings = {}
     for date_format in formats:
         dates = pd.Series(pd.NaT, index=written.index, dtype="datetime64[us]")
@@ -145,39 +161,6 @@ def _readings(written: pd.Series, formats: list[str], column: Column) -> dict[st
         if dates.notna().all():
             readings[date_format] = dates
     return readings
-
-
-def _in_their_century(dates: pd.Series, written: Any, column: Column) -> pd.Series:
-    """pandas has put these two-digit years into 1969 to 2068."""
-    span = column.known and column.known.span
-    if first_year := column.reading.options.get("first_year"):
-        return _from_year(dates, first_year)
-    if span and span[1] - span[0] < 100:
-        return _from_year(dates, int(span[0] - (99 - (span[1] - span[0])) // 2))
-    latest = date.today().year + _YEARS_AHEAD
-    if dates.dt.year.max() <= latest:
-        return dates
-    for ordered in () if _is_sorted(dates) else (dates, dates.iloc[::-1]):
-        moved = _from_year(ordered, 1900 + ordered.iloc[0].year % 100)
-        if moved.is_monotonic_increasing and moved.iloc[-1].year <= latest:
-            return moved.sort_index()
-    value, year = written[int(dates.argmax())].as_py(), dates.max().year
-    column.refuse_if_used(
-        value,
-        f"holds {quoted(value)}, which may be in {year - 100} or in {year}; name the first of the "
-        f"100 years in which its dates lie, as in {setting(first_year=latest - _YEARS_AHEAD - 99)}",
-    )
-    return dates
-
-
-def _is_sorted(dates: pd.Series) -> bool:
-    return dates.is_monotonic_increasing or dates.is_monotonic_decreasing
-
-
-def _from_year(dates: pd.Series, first_year: int) -> pd.Series:
-    shifts = first_year + (dates.dt.year - first_year) % 100 - dates.dt.year
-    moved = [dates[shifts == each] + pd.DateOffset(years=int(each)) for each in shifts.unique()]
-    return pd.Series(pd.concat(moved), index=dates.index)
 
 
 def _doubt_order(value: str, column: Column) -> None:

@@ -9,7 +9,7 @@ import pyarrow.compute as pc
 
 from halvetune.tables.grid import Cells
 from halvetune.tables.precedent import Holds
-from halvetune.tables.values.codes import LARGEST_EXACT_FLOAT, has_long_numbers
+from halvetune.tables.values.codes import LARGEST_EXACT_FLOAT, LONG_CODE, has_long_numbers
 from halvetune.tables.values.column import Column
 from halvetune.tables.values.numbers import number_series
 from halvetune.tables.values.words import with_nan_gaps
@@ -24,7 +24,11 @@ def as_stored(column: Column) -> pd.Series | None:
     is_retyped = column.option("dtype") is not None or (
         known and known.holds not in (holds, "other")
     )
-    if holds is None or is_retyped or (pa.types.is_integer(cells.type) and has_long_numbers(cells)):
+    if (
+        holds is None
+        or is_retyped
+        or (pa.types.is_integer(cells.type) and has_long_numbers(cells, LONG_CODE))
+    ):
         return None
     if pa.types.is_boolean(cells.type):
         truths: pd.Series = cells.to_pandas()
@@ -33,7 +37,11 @@ def as_stored(column: Column) -> pd.Series | None:
         return number_series(cells, column)
     if holds == "numbers" and known and known.dtype != "duration":
         return None
-    values: pd.Series = _without_declared_gaps(column).to_pandas()
+    try:
+        values: pd.Series = _without_declared_gaps(column).to_pandas()
+    except (ValueError, OverflowError) as error:
+        problem = f"column {column.name!r} holds a date that Python cannot ({error}); mend it"
+        raise column.reading.unreadable(problem) from error
     return values
 
 

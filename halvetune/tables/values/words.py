@@ -110,7 +110,7 @@ def _respelt(column: Column, known: list[str]) -> Column:
 
 
 def _meaning(text: str, as_numbers: bool) -> object:
-    text = plain(text).strip("'")
+    text = plain(text).strip("'").replace("\r\n", "\n")
     if as_numbers and _BARE_NUMBER.fullmatch(text):
         return Decimal(text.replace(",", "."))
     return text.lower() if text.lower() in ("true", "false") else text
