@@ -13,11 +13,11 @@ from halvetune.tables.reading import Reading
 from halvetune.tables.values.codes import are_codes, look_like_codes
 from halvetune.tables.values.column import Column
 from halvetune.tables.values.dates import shown_order, typed_as_known
+from halvetune.tables.values.decimal_marks import shown_decimal
 from halvetune.tables.values.names import column_names, frame_of
 from halvetune.tables.values.numbers import (
     number_series,
     plain_numbers,
-    shown_decimal,
     written_numbers,
 )
 from halvetune.tables.values.stored import as_stored, as_text

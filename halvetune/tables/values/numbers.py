@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from halvetune.errors import listed, quoted
 from halvetune.tables.grid import Cells
-from halvetune.tables.reading import Reading, setting
+from halvetune.tables.reading import setting
 from halvetune.tables.styles import (
     COMMA,
     POINT,
@@ -24,7 +24,8 @@ from halvetune.tables.styles import (
 )
 from halvetune.tables.values.codes import has_long_numbers
 from halvetune.tables.values.column import Column
-from halvetune.tables.values.units import fits_span, in_training_unit, seconds
+from halvetune.tables.values.decimal_marks import chosen_style
+from halvetune.tables.values.units import in_training_unit, seconds
 
 # More different numbers than this are a measurement, however many rows hold a word instead.
 _MANY_NUMBERS = 10
@@ -33,18 +34,6 @@ _MOST_GRADES = 20
 _LARGEST_GAP_CODE = -99
 _UNIT = re.compile(r"-?[0-9][0-9.,]* ?((?:[^\W\d]|°)\D{0,7})")
 _ACCOUNTING_MINUS = r"^\(([^()]+)\)$|^([^-]+)-$"
-
-
-def shown_decimal(columns: list[Column], reading: Reading) -> str | None:
-    """The mark that the options set, or else that of all columns that fit one style only."""
-    styles = set(styles_for(reading.options))
-    if len(styles) > 1:
-        written = (c for c in columns if c.stored_as != "numbers")
-        # In a later file, versions in a column of text say nothing of the numbers.
-        is_later = bool(reading.precedent and reading.precedent.columns)
-        amounts = (c for c in written if not is_later or (c.known and c.known.holds == "numbers"))
-        styles = {column.styles[0] for column in amounts if len(column.styles) == 1}
-    return styles.pop().decimal if len(styles) == 1 else None
 
 
 def plain_numbers(column: Column) -> Cells | None:
@@ -154,45 +143,8 @@ def _styled_numbers(column: Column, required: bool) -> Cells | None:
     if not fitting:
         _doubt_words(column, min(misfits.values(), key=len), required)
         return None
-    style = fitting[0] if len(fitting) == 1 else _choose(fitting, column)
+    style = fitting[0] if len(fitting) == 1 else chosen_style(fitting, column)
     return None if style is None else _parse(column, style)
-
-
-def _choose(styles: list[Style], column: Column) -> Style | None:
-    """Both styles fit values such as 1,234."""
-    marked = column.cells.filter(pc.match_substring_regex(column.cells, "[.,]"))
-    if not len(marked):
-        return styles[0]
-    value = marked[0].as_py()
-    mark = "," if "," in value else "."
-    if decimal := _likely_decimal(styles, mark, column):
-        return next(style for style in styles if style.decimal == decimal)
-    column.refuse_if_used(
-        value,
-        f"holds {quoted(value)}, where {mark!r} may mark decimals or thousands; "
-        f"set {setting(decimal=mark)} or {setting(thousands=mark)}",
-    )
-    return None
-
-
-def _likely_decimal(styles: list[Style], mark: str, column: Column) -> str | None:
-    """By the rest of the file, and else by how it and the training file are saved."""
-    reading, span = column.reading, column.known and column.known.span
-    if column.stored_as == "numbers":
-        return "."
-    if shown := reading.shown.get("decimal"):
-        return str(shown)
-    before = reading.hint("decimal")
-    if mark == before and reading.is_saved_alike:
-        return mark
-    fitting = [s for s in styles if span and fits_span(s.parse(column.cells).to_numpy(), span)]
-    by_size = fitting[0].decimal if len(fitting) == 1 else None
-    if reading.is_saved_alike and before in (".", ","):
-        return by_size or str(before)
-    # Semicolons are what spreadsheets write where the comma is the decimal mark.
-    if mark == "." and reading.shown.get("sep") != ";":
-        return mark if by_size in (None, mark) else None
-    return by_size
 
 
 def _parse(column: Column, style: Style) -> Cells | None:
@@ -237,10 +189,10 @@ def _doubt_words(column: Column, words: Cells, required: bool) -> None:
     if required or 2 * len(words) <= filled or distinct_numbers > max(_MANY_NUMBERS, len(distinct)):
         values = distinct.slice(0, _MANY_NUMBERS).to_pylist()
         fixes, held_numbers = ["Mend them"], column.known and column.known.holds == "numbers"
-        fixes += [f"read them as gaps with {column.as_gaps(values)}"] * (
-            len(values) == len(distinct)
-        )
-        fixes += [_as_text(column)] * (column.is_label or not held_numbers)
+        if len(values) == len(distinct):
+            fixes.append(f"read them as gaps with {column.as_gaps(values)}")
+        if column.is_label or not held_numbers:
+            fixes.append(_as_text(column))
         column.refuse_if_used(
             values[0],
             f"{'held numbers in training' if held_numbers else 'holds numbers'}, but {len(words)} "

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from halvetune.errors import quoted
 from halvetune.tables.grid import Cells
+from halvetune.tables.precedent import Profile
 from halvetune.tables.styles import CURRENCIES, all_match
 from halvetune.tables.values.column import Column
 
@@ -49,21 +50,30 @@ def in_training_unit(values: pd.Series, column: Column) -> pd.Series:
         return values
     if known.unit == FRACTION:
         return values / 100 if unit == "%" else values
-    here, there = (repr(each) if each else "no unit" for each in (unit, known.unit))
-    problem = f"column {column.name!r} has {here} here, but had {there} in the training rows"
     units = {unit, known.unit}
-    if not values.fillna(0).any() or units in ({"", each} for each in CURRENCIES):
+    if not values.fillna(0).any() or any(units == {"", each} for each in CURRENCIES):
         return values
-    if units == {"", "%"}:  # A bare number may then be 80 or 0.8.
-        readings = [values, values / 100 if unit else values * 100]
-        is_fractions = bool(unit and known.span and known.span[1] <= 1)
-    else:
-        is_alike = units == {DURATION, _SHORT_TIME} or ("" in units and not units & _TIMES)
-        readings, is_fractions = [values] * is_alike, False
+    readings = _readings(values, unit, known)
     fitting = [e for e in readings if not known.span or fits_span(e.to_numpy(float), known.span)]
-    if len(fitting) != 1 or (is_fractions and fitting[0] is values):
-        doubt = ", so 80% may be 80 or 0.8" * (len(readings) > 1)
-        raise column.reading.doubt(f"{problem}{doubt}; write it as they did")
+    if len(fitting) != 1:
+        here, there = (repr(each) if each else "no unit" for each in (unit, known.unit))
+        doubt = ", so 80% may be 80 or 0.8" if units == {"", "%"} else ""
+        raise column.reading.doubt(
+            f"column {column.name!r} has {here} here, but had {there} in the training rows{doubt}; "
+            "write it as they did"
+        )
     if fitting[0] is not values:
         column.note("80% is taken for 0.8, as the training values show")
     return fitting[0]
+
+
+def _readings(values: pd.Series, unit: str, known: Profile) -> list[pd.Series]:
+    """What these values may be in the training rows' unit, which is written otherwise."""
+    units = {unit, known.unit}
+    if (unit, known.unit) == ("", "%"):
+        return [values, values * 100]
+    if (unit, known.unit) == ("%", ""):
+        were_fractions = known.span and known.span[1] <= 1
+        return [values / 100] if were_fractions else [values, values / 100]
+    is_left_unwritten = "" in units and not units & _TIMES  # Bare times may be in any unit.
+    return [values] if units == _TIMES or is_left_unwritten else []
