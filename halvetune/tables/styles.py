@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -15,6 +16,7 @@ CURRENCIES = "$€£¥₹"
 _SYMBOLS = f"{CURRENCIES}%"
 _SPACERS = " '\N{NARROW NO-BREAK SPACE}\N{THIN SPACE}\N{RIGHT SINGLE QUOTATION MARK}"
 _PROBE = 100
+_WORTH_THREADS = 100_000
 
 
 @dataclass(frozen=True)
@@ -90,6 +92,9 @@ def _cast(cells: Cells, kind: pa.DataType) -> Cells | None:
     try:
         # Arrow is slow to fail on many cells, so a few go first.
         cells.slice(0, _PROBE).cast(kind)
-        return cells.cast(kind)
+        if len(cells) < _WORTH_THREADS:
+            return cells.cast(kind)
+        with ThreadPoolExecutor(pa.cpu_count()) as pool:
+            return pa.chunked_array(pool.map(lambda chunk: chunk.cast(kind), cells.chunks))
     except pa.ArrowInvalid:
         return None

@@ -85,7 +85,8 @@ def _inherited(lines: list[str], reading: Reading) -> str | None:
 
 def _rows(text: str, dialect: Dialect, reading: Reading) -> tuple[Grid, list[Record]]:
     """The rows of the usual width, and all others."""
-    _, head = _parse("\n".join(text.split("\n", HEAD_ROWS)[:HEAD_ROWS]), dialect, width=1)
+    start = "".join(line[0] for line in islice(re.finditer(".*\n", text), HEAD_ROWS))
+    _, head = _parse(start, dialect, width=1)
     widths = Counter(row.actual_columns for row in head[len(head) // 2 :])
     table, odd = _parse(text, dialect, width=max(widths, key=widths.__getitem__, default=1))
     is_odd = np.zeros(len(table) + len(odd), dtype=bool)
