@@ -78,14 +78,22 @@ def test_stored_labels_stay_text(read):
     assert values(read(parquet_of({"a": ["1.1", "2"]}), labels=["a"]).frame["a"]) == ["1.1", "2"]
 
 
-def with_results(content, result):
-    """As a program that stores a result for each formula would have saved it."""
+def rewritten(content, old, new):
+    """As another program would have saved it."""
     source, copy = zipfile.ZipFile(BytesIO(content)), BytesIO()
     with zipfile.ZipFile(copy, "w") as archive:
         for name in source.namelist():
-            stored = b"</f><v>%d</v>" % result
-            archive.writestr(name, source.read(name).replace(b"</f><v />", stored))
+            archive.writestr(name, source.read(name).replace(old, new))
     return copy.getvalue()
+
+
+def with_results(content, result):
+    return rewritten(content, b"</f><v />", b"</f><v>%d</v>" % result)
+
+
+def test_a_whole_number_that_is_stored_with_a_point_is_whole(read):
+    content = rewritten(workbook_of([["a"], [7], [12]], {"A": "000"}), b"<v>7<", b"<v>7.0<")
+    assert values(read(content).frame["a"]) == ["007", "012"]
 
 
 def test_formulas_need_their_results(read):

@@ -24,6 +24,7 @@ _MERGED = re.compile(r'<(?:\w+:)?mergeCell ref="([A-Z]+\d+:[A-Z]+\d+)"')
 _FORMULA = re.compile(r'<(?:\w+:)?c [^>]*?\br="([A-Z]+\d+)"[^>/]*>\s*<(?:\w+:)?f[ >/]')
 _SYMBOL = re.compile(rf"(?<!\[)[{CURRENCIES}%]")  # In `[$-409]`, the sign only opens a locale.
 _MOST_EMPTY_COLUMNS = 100
+_LEAST_ROUNDED = 10**15  # A longer number may have lost digits, and must not pass for a code.
 _LITERAL = re.compile(r'"[^"]*"|[\\_*].')
 
 
@@ -111,6 +112,8 @@ def _as_text(cell: Any, reading: Reading) -> str:
 
 
 def _number_text(value: float, form: str, decimal: str) -> str:
+    if abs(value) < _LEAST_ROUNDED and value % 1 == 0:  # Some programs store 7 as 7.0.
+        value = int(value)
     if "%" in _LITERAL.sub("", form):
         text = f"{value * 100:.15g}%"  # Excel keeps 15 digits, and 0.07 * 100 errs in the 17th.
     elif isinstance(value, int) and not form.strip("0"):
