@@ -72,8 +72,6 @@ def _require_columns(path: Path, frame: pd.DataFrame, names: list[str]) -> None:
     if missing := [name for name in dict.fromkeys(names) if name not in frame]:
         fix = did_you_mean(missing[0], others) or "; add what is missing, even if it is left empty"
         raise HalvetuneError(f"{path} has no column {listed(missing)}{fix}")
-    if repeated := [name for name in frame.columns[frame.columns.duplicated()] if name in names]:
-        raise HalvetuneError(f"{path} has several columns named {listed(repeated)}; keep one")
 
 
 def _named(frame: pd.DataFrame, features: Any) -> Any:

@@ -9,20 +9,22 @@ from halvetune.spec.reading import Document
 from halvetune.spec.scalars import read_scalar
 
 _PLACE = "--set"
-BY_COLUMN = ("data.read.dtype.", "data.read.na_values.")
+_BY_COLUMN = ("data.read.dtype.", "data.read.na_values.")
 
 
 def apply_override(
     raw: dict[Any, Any], override: str, places: Places, found: MistakeCollector
 ) -> None:
     name, equals, text = override.partition("=")
-    # The name of a column may hold dots.
-    parts = name.strip().split(".", 3 if name.strip().startswith(BY_COLUMN) else -1)
+    # The name of a column may hold dots, and is text even if it looks like a number.
+    names_a_column = name.strip().startswith(_BY_COLUMN)
+    parts = name.strip().split(".", 3 if names_a_column else -1)
     if not equals or not all(parts):
         raise HalvetuneError(f"{_PLACE}: got {override!r}; write key=value, as in factor=2")
     Allowance(_PLACE).spend(depth=len(parts))
     key: KeyPath = tuple(n if type(n := read_scalar(part)) is int else part for part in parts)
-    key = (*key[:3], parts[3]) if name.strip().startswith(BY_COLUMN) and parts[3:] else key
+    if names_a_column:
+        key = tuple(parts)
     value = Document(text, f"{_PLACE}: {name}", found, has_lines=False).read(key)
     places.replace(key, _PLACE)
     with found.check():

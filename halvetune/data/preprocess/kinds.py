@@ -6,8 +6,8 @@ from enum import StrEnum
 import pandas as pd
 
 from halvetune.tables.values.dates import ISO_DATE
+from halvetune.tables.values.profiles import INFERRED_NUMBERS
 
-_NUMBERS = {"integer", "floating", "mixed-integer-float", "decimal", "boolean"}
 _DATES = {"datetime64", "datetime", "date"}
 _DURATIONS = {"timedelta64", "timedelta"}
 _IDENTIFIER_NAME = re.compile(r"(?i:(?:.*[\W_])?(?:id|index|key))|.*[a-z]I[dD]")
@@ -45,7 +45,7 @@ def kind_of(column: pd.Series) -> Kind:
         return Kind.CATEGORY
     values = column.dropna() if column.dtype == object else column
     holds = pd.api.types.infer_dtype(values)
-    if holds in _NUMBERS:
+    if holds in INFERRED_NUMBERS:
         return Kind.NUMBER
     if holds in _DATES:
         return Kind.DATE

@@ -70,7 +70,9 @@ def _typed(column: Column) -> pd.Series:
         if (truths := _truth_values(column)) is not None:
             return truths
         numbers = written_numbers(column, required=holds == "numbers")
-    if numbers is None or are_codes(numbers, column):
+        if numbers is None:
+            return text_values(column)
+    if are_codes(numbers, column):
         return text_values(trimmed(column))
     return number_series(numbers, column)
 

@@ -11,8 +11,9 @@ from halvetune.tables.reading import Reading
 from halvetune.tables.values.dates import DATE_PARSING, ISO_DATE, zone_of
 from halvetune.tables.values.units import DURATION
 
-_NUMBERS = ("integer", "floating", "mixed-integer-float", "decimal", "boolean")
+INFERRED_NUMBERS = ("integer", "floating", "mixed-integer-float", "decimal", "boolean")
 _MOST_CHARACTERS = 2_000_000  # Of one column's categories, which the run's folder has to hold.
+_FIRST_LOOK = 100_000  # Free text passes that limit within so many rows.
 # The share of rows whose value occurs once is about the share of new rows with an unseen value.
 _OPEN_SHARE = 0.2
 
@@ -37,7 +38,7 @@ def _profile(column: pd.Series, unit: str) -> Profile:
     if values.empty:
         return Profile("other")
     match pd.api.types.infer_dtype(values):
-        case holds if holds in _NUMBERS:
+        case holds if holds in INFERRED_NUMBERS:
             return _numbers(values.to_numpy(float), unit)
         case "timedelta64":
             return Profile("numbers", "duration", DURATION)
@@ -70,17 +71,22 @@ def _dates(values: pd.Series, dtype: str | None) -> Profile:
 
 
 def _text(values: pd.Series) -> Profile:
-    for some in (values.head(_MOST_CHARACTERS // 20), values):  # Free text shows early.
-        counts = some.value_counts(sort=False)
-        if counts.index.str.len().to_numpy().sum() > _MOST_CHARACTERS:
-            return Profile("text")
+    counts = values.head(_FIRST_LOOK).value_counts(sort=False)
+    if len(values) > _FIRST_LOOK and _fit_in_a_run(counts):
+        counts = values.value_counts(sort=False)
+    if not _fit_in_a_run(counts):
+        return Profile("text")
     return Profile("text", categories=counts.index.tolist(), is_open=_is_open(counts))
+
+
+def _fit_in_a_run(counts: pd.Series) -> bool:
+    return bool(counts.index.str.len().to_numpy().sum() <= _MOST_CHARACTERS)
 
 
 def _category(values: pd.Series) -> Profile:
     counts = values.value_counts(sort=False)
     holds = pd.api.types.infer_dtype(values.cat.categories)
-    if holds not in ("string", *_NUMBERS):
+    if holds not in ("string", *INFERRED_NUMBERS):
         return Profile("other")
     dtype = "ordered category" if values.cat.ordered else "category"
     kind = Profile("text" if holds == "string" else "numbers", dtype)
