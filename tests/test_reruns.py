@@ -292,7 +292,8 @@ def test_a_run_stops_when_its_folder_is_gone(tune, tmp_path, is_taken):
     other, out = tune(HALVING, MODULE).folder, tmp_path / "out"
 
     def replace_folder():
-        shutil.rmtree(out)
+        # In one step: a worker that is starting may create its log while files are being deleted.
+        shutil.rmtree(out.rename(tmp_path / "gone"), ignore_errors=True)
         if is_taken:
             shutil.copytree(other, out)
 
