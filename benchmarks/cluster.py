@@ -18,12 +18,12 @@ from benchmarks.machinery import _idle_spec
 from halvetune.engine.earlier import Earlier
 from halvetune.engine.jobs import Result
 from halvetune.fitting.problem import Report
-from halvetune.planning.importing import importable
 from halvetune.planning.plan import make_plan
 from halvetune.results.claim import claimed
 from halvetune.running.loop import Loop
 from halvetune.running.options import Watcher
 from halvetune.spec import load_spec
+from halvetune.spec.building.importing import importable
 
 LOOPBACK = ("--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0")
 NAPS = {"resource": "n_naps", "min_resources": 1, "refit": False}

@@ -30,8 +30,8 @@ def plan(
         loaded = _load(spec, overrides, for_workers=estimate)
 
         from halvetune.planning.describing import describe
-        from halvetune.planning.importing import importable
         from halvetune.planning.plan import make_plan
+        from halvetune.spec.building.importing import importable
 
     with importable(loaded.folder):
         made = make_plan(loaded)
@@ -73,7 +73,7 @@ def run(
     with collector_paused():
         loaded = _load(spec, overrides, for_workers=cluster is None)
 
-        from halvetune.runner import run_spec
+        from halvetune.running.runner import run_spec
 
     return run_spec(loaded, options, watcher or Watcher())
 

@@ -10,7 +10,7 @@ from typing import Annotated
 import typer
 
 from halvetune import api
-from halvetune.starter import MODELS
+from halvetune.commands.init import MODELS
 from halvetune.ui.boundary import Output, answering
 from halvetune.ui.wording import printable
 
@@ -78,7 +78,7 @@ def init(
     """Look at a table, and write a spec that runs as it is."""
     with answering() as output:
         with api.collector_paused():
-            from halvetune.starter.writing import write_spec
+            from halvetune.commands.init.writing import write_spec
 
         text = write_spec(
             table, target[0] if len(target) == 1 else target, out, model, task, overrides or ()
@@ -191,7 +191,7 @@ def predict(
     """Predict new rows with a run's winner."""
     with answering() as output:
         with api.collector_paused():
-            from halvetune.predicting.predictions import write_predictions
+            from halvetune.commands.predict.predictions import write_predictions
 
         for note in write_predictions(
             folder,

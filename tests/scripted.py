@@ -9,7 +9,8 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import psutil
-from conftest import COMMAND
+
+from tests.conftest import COMMAND
 
 MODULE = """
 import ctypes, errno, math, os, signal, subprocess, sys, tempfile, time, warnings

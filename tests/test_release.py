@@ -12,9 +12,9 @@ import pytest
 import sklearn
 import xgboost
 import yaml
-from reading import workbook_of
 
-from halvetune.predicting.predictions import write_predictions
+from halvetune.commands.predict.predictions import write_predictions
+from tests.reading import workbook_of
 
 MADE = Path(__file__).parent / "fixtures" / "release_0_1_0" / "made"
 EXPECTED = json.loads((MADE / "expected.json").read_text())

@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from halvetune.engine.backlog import Backlog, Placement
-from halvetune.engine.doom import DoomCheck
 from halvetune.engine.earlier import Earlier
+from halvetune.engine.fail_fast import DoomCheck
 from halvetune.engine.jobs import Job, Result
 from halvetune.engine.ladder import Entry, Ladder
 from halvetune.engine.policy import Field, Policy, Task

@@ -10,7 +10,7 @@ from halvetune.errors import MistakeCollector, did_you_mean, mistake
 from halvetune.fitting.ensembles import LIGHTGBM, family_of, lightgbm_settings, only_adds_trees
 from halvetune.fitting.pipelines import is_plain_pipeline, is_skipped, last_step, last_step_prefix
 from halvetune.fitting.problem import EPOCHS, ROWS
-from halvetune.planning.parameters import Parameter
+from halvetune.models.parameters import Parameter
 from halvetune.planning.scorers import takes_weights
 from halvetune.spec import Spec
 

@@ -8,8 +8,8 @@ from scipy import sparse
 from halvetune.data.folds import is_shuffled
 from halvetune.engine.race import n_probed
 from halvetune.fitting.pipelines import is_plain_pipeline, is_skipped
-from halvetune.planning.inputs import feature_names
 from halvetune.planning.plan import Plan
+from halvetune.spec.building.inputs import feature_names
 
 
 def describe(plan: Plan) -> dict[str, Any]:

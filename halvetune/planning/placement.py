@@ -9,7 +9,7 @@ from halvetune.engine.schedule import Schedule
 from halvetune.fitting.ensembles import family_of
 from halvetune.fitting.pipelines import is_plain_pipeline, last_step, last_step_prefix, shaping
 from halvetune.fitting.problem import EPOCHS, Problem
-from halvetune.planning.space import Space
+from halvetune.space.space import Space
 from halvetune.spec import Spec
 
 

@@ -31,18 +31,18 @@ from halvetune.errors import HalvetuneError, MistakeCollector, Mistakes, mistake
 from halvetune.fitting.pipelines import last_step
 from halvetune.fitting.problem import Problem, Stopping
 from halvetune.fitting.scoring import needs_whole_model
+from halvetune.methods import method_named
+from halvetune.methods.base import Method
 from halvetune.planning.abilities import check_abilities
-from halvetune.planning.candidates import Candidates
-from halvetune.planning.inputs import Inputs
-from halvetune.planning.methods import method_named
-from halvetune.planning.methods.base import Method
-from halvetune.planning.objects import build, seed_unseeded
 from halvetune.planning.placement import growth_of, placement_for
-from halvetune.planning.samplers import draw
 from halvetune.planning.scorers import build_scorers, check_classes, suit_scorers
-from halvetune.planning.space import Space
-from halvetune.planning.spec_space import spec_space
+from halvetune.space.candidates import Candidates
+from halvetune.space.samplers import draw
+from halvetune.space.space import Space
 from halvetune.spec import LoadedSpec, Spec
+from halvetune.spec.building.inputs import Inputs
+from halvetune.spec.building.objects import build, seed_unseeded
+from halvetune.spec.building.spec_space import spec_space
 
 _N_EXAMPLES = 16
 

@@ -14,7 +14,7 @@ from halvetune.data.folds import Fold
 from halvetune.errors import KeyPath, MistakeCollector, did_you_mean, listed, mistake
 from halvetune.fitting.pipelines import last_step
 from halvetune.fitting.scoring import own_score
-from halvetune.planning.objects import build
+from halvetune.spec.building.objects import build
 
 _ABOUT_THE_POSITIVE_CLASS = ("f1", "precision", "recall", "jaccard", "average_precision")
 _LIKELIHOOD_RATIOS = ("positive_likelihood_ratio", "neg_negative_likelihood_ratio")

@@ -13,7 +13,7 @@ import psutil
 
 from halvetune.errors import HalvetuneError
 from halvetune.workers.launch import start_process
-from halvetune.workers.lifeline import kill_group
+from halvetune.workers.parent_death import kill_group
 from halvetune.workers.process import STACK, Setup, serve
 from halvetune.workers.scratch import reporting_scratch_errors
 

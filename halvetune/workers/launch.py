@@ -14,7 +14,7 @@ from types import ModuleType
 from typing import Any
 
 from halvetune.errors import HalvetuneError
-from halvetune.workers.lifeline import signals_held
+from halvetune.workers.parent_death import signals_held
 from halvetune.workers.scratch import reporting_scratch_errors, scratch_folder
 
 PRELOAD_VARIABLE = "HALVETUNE_PRELOAD"

@@ -9,7 +9,7 @@ from contextlib import suppress
 from halvetune.workers.launch import PRELOAD_VARIABLE
 from halvetune.workers.scratch import remove_abandoned
 
-_OURS = ("halvetune.workers.process", "halvetune.planning.candidates")
+_OURS = ("halvetune.workers.process", "halvetune.space.candidates")
 
 gc.disable()
 for _name in (*_OURS, *os.environ.pop(PRELOAD_VARIABLE, "").split()):

@@ -13,7 +13,7 @@ from multiprocessing.connection import Connection
 from pathlib import Path
 
 from halvetune.fitting.evaluator import Evaluator
-from halvetune.workers.lifeline import tie_to_parent
+from halvetune.workers.parent_death import tie_to_parent
 from halvetune.workers.sharing import load_shared
 
 STACK = "stack"  # In a worker's folder: where its fit was when it crashed or hung.

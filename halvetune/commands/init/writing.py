@@ -1,0 +1,137 @@
+"""Look at a table, draft a spec, check that it plans, and write it."""
+
+import os
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+
+import pandas as pd
+
+from halvetune.commands.init import MODELS, columns
+from halvetune.commands.init.draft import Draft
+from halvetune.commands.init.leaks import Suspect, guard_folds
+from halvetune.commands.init.model import Model
+from halvetune.commands.init.target import TASKS, choose_scoring, task_of
+from halvetune.commands.options_advice import advising_set
+from halvetune.data.preprocess import Kind, column_kinds
+from halvetune.errors import HalvetuneError, MistakeCollector, did_you_mean
+from halvetune.planning.plan import make_plan
+from halvetune.spec import DataSpec, load_spec
+from halvetune.spec.building.importing import importable
+from halvetune.spec.building.inputs import Inputs
+from halvetune.spec.overrides import apply_override
+from halvetune.spec.places import Places
+
+
+def write_spec(
+    table: Path,
+    target: str | list[str],
+    out: Path,
+    model: str | None,
+    task: str | None,
+    overrides: Sequence[str],
+) -> str:
+    """Gives the text that it wrote."""
+    for option, given, known in (("--model", model, MODELS), ("--task", task, TASKS)):
+        if given is not None and given not in known:
+            fix = f"use one of {', '.join(known)}{did_you_mean(given, known)}"
+            raise HalvetuneError(f"{option} is {given!r}; {fix}")
+    if os.path.lexists(out):
+        raise HalvetuneError(f"{out} exists; name another file with --out, or remove it")
+    if table.is_fifo() or table.is_char_device() or table == Path("/dev/stdin"):
+        raise HalvetuneError(f"{table} can be read only once; save the table, and name that file")
+    folder = out.parent.resolve()
+    if not folder.is_dir():
+        raise HalvetuneError(f"there is no folder {out.parent}; create it, or change --out")
+    path = Path(os.path.relpath(table.parent.resolve() / table.name, folder)).as_posix()
+    draft = Draft({"data": {"path": path, "target": target}})
+    with advising_set():
+        _override(draft, [each for each in overrides if each.startswith(("data.", "cv=", "cv."))])
+        data, X, y, task = _examine(draft, folder, task)
+        kinds = column_kinds(X)
+        if guard := guard_folds(draft, X, kinds, data):
+            del kinds[guard.name]
+        _fill_in(draft, data, kinds, y, model, task)
+        _override(draft, overrides)
+        _check(draft, folder, guard)
+    text = draft.to_yaml()
+    try:
+        with out.open("x", encoding="utf-8") as file:
+            file.write(text)
+    except OSError as error:
+        raise HalvetuneError(f"cannot write {out}: {error.strerror}; change --out") from error
+    return text
+
+
+def _examine(
+    draft: Draft, folder: Path, task: str | None
+) -> tuple[DataSpec, pd.DataFrame, pd.Series, str]:
+    """The features, the target and the task, as the user's own `data` keys leave them."""
+    data = load_spec(draft.keys | {"estimator": "none.yet", "param_grid": {"none": [0]}}).spec.data
+    if not isinstance(data.target, str):
+        raise HalvetuneError("init takes one target; list the others in the spec afterwards")
+    inputs = Inputs(data, folder, seed=0, has_classes=task == "classification")
+    table, roles = inputs.read("data.path", data.path or ""), inputs.roles
+    frame = table.frame
+    if data.target in frame and (n_gaps := frame[data.target].isna().sum()):
+        roles = replace(roles, dropna=list(dict.fromkeys([*data.dropna, data.target])))
+    rows = roles.assign(frame)
+    y = pd.Series(rows.y)
+    found = task or task_of(y, data.target)
+    if found == "classification" and not inputs.has_classes and y.dtype.kind in "iuf":
+        return _examine(draft, folder, found)  # As classes, 01 and 1 are two.
+    draft.comments["data", "path"] += (f"Note: {note}" for note in table.notes)
+    if n_gaps:
+        draft.put("data.dropna", roles.dropna, f"The target is missing in {n_gaps:,} of the rows.")
+    return data, pd.DataFrame(rows.X), y, found
+
+
+def _fill_in(
+    draft: Draft,
+    data: DataSpec,
+    kinds: columns.Kinds,
+    y: pd.Series,
+    model_name: str | None,
+    task: str,
+) -> None:
+    is_all_text = set(kinds.values()) - set(columns.NEVER_USEFUL) == {Kind.TEXT}
+    model = Model.named(model_name or ("linear" if is_all_text else "hgb"))
+    needs_pipeline = model.needs_scaling or is_all_text
+    unfit = columns.UNFIT_FOR_PIPELINES if needs_pipeline else columns.UNFIT_FOR_TREES
+    reasons = columns.NEVER_USEFUL | unfit
+    if dropped := columns.of_kind(kinds, *reasons):
+        draft.put("data.drop", [*data.drop, *dropped], *columns.reasons_to_drop(kinds, reasons))
+    draft.put("data.test", 0.2, "Set aside first; only the winner is scored on it.")
+
+    estimator, space = model.in_pipeline(task, kinds) if needs_pipeline else model.bare(task)
+    seen = f"the target has {y.nunique():,} different values"
+    draft.put("estimator", estimator, f"{task.capitalize()}: {seen}. init --task chooses.")
+    draft.put("param_distributions", space, "Ranges include both ends.")
+    draft.put("n_candidates", model.n_candidates, "Or, in its place, time_budget: 10m")
+    choose_scoring(draft, y, task, model, data.positive)
+    draft.put("baseline", True, "Also score the untuned model and a dummy.")
+
+
+def _check(draft: Draft, folder: Path, guard: Suspect | None) -> None:
+    try:
+        with importable(folder):
+            make_plan(replace(load_spec(draft.keys), folder=folder))
+    except HalvetuneError as error:
+        # Of a plan's checks, the folds and the test rows are those that a role can spoil.
+        if guard is None or not re.search(r"\b(cv|data\.(test|groups|time)): ", str(error)):
+            raise
+        raise HalvetuneError(
+            f"{error}\ninit took {guard.name!r} for data.{guard.role}; "
+            f"to use it as a feature instead, add `--set data.{guard.role}=null`"
+        ) from error
+
+
+def _override(draft: Draft, overrides: Sequence[str]) -> None:
+    found, places = MistakeCollector(), Places("--set")
+    # The user's own lists are already part of these, with what init has added.
+    lists = {key: draft.keys["data"].get(key) for key in ("drop", "dropna")}
+    for override in overrides:
+        apply_override(draft.keys, override, places, found)
+    found.raise_if_any()
+    draft.keys["data"] |= {key: names for key, names in lists.items() if names}

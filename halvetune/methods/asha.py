@@ -1,0 +1,32 @@
+"""The rungs and defaults of Optuna's `SuccessiveHalvingPruner`."""
+
+from halvetune.engine.asha import Asha
+from halvetune.engine.ladder import Ladder
+from halvetune.engine.policy import Field, Policy
+from halvetune.engine.schedule import Rung, asha_rungs
+from halvetune.methods.base import MAX_RUNGS, Method
+
+_SPAN = 100  # By default, the last rung has at most this many times the first rung's resource.
+
+
+class AshaMethod(Method):
+    default_factor = 4
+    adaptive = True
+    asynchronous = True
+
+    def rungs(self, n_candidates: int) -> tuple[Rung, ...]:
+        is_auto = self.spec.min_resources in (None, "auto")
+        return asha_rungs(
+            n_candidates,
+            smallest=max(self.smallest, self.largest // _SPAN if is_auto else 0),
+            largest=self.largest,
+            factor=self.factor,
+            n_folds=len(self.folds),
+            skipped=min(self.spec.min_early_stopping_rate, MAX_RUNGS),
+        )
+
+    def policy(self, ladder: Ladder, field: Field) -> Policy:
+        return Asha(ladder, field)
+
+
+METHOD = AshaMethod

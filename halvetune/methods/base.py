@@ -1,0 +1,167 @@
+"""What all methods make of a spec, unless they say otherwise."""
+
+import math
+from abc import ABC, abstractmethod
+from dataclasses import dataclass
+from fractions import Fraction
+from functools import cached_property
+from typing import Any, ClassVar
+
+from halvetune.data.dataset import Dataset
+from halvetune.data.folds import Fold, is_shuffled
+from halvetune.engine.ladder import Ladder
+from halvetune.engine.policy import Field, Guide, Policy
+from halvetune.engine.schedule import Rung, Schedule
+from halvetune.errors import mistake
+from halvetune.fitting.problem import EPOCHS, ROWS
+from halvetune.space.candidates import Candidates
+from halvetune.space.samplers import draw, draw_on
+from halvetune.space.space import Space
+from halvetune.spec import Spec
+from halvetune.spec.limits import MAX_CANDIDATES
+
+MAX_RUNGS = 200
+# A search that ends with its budget draws more candidates than it could ever try.
+_CANDIDATES_PER_SECOND = 200
+_FEWEST_SOBOL_POINTS = 2**14  # They cost next to nothing.
+
+
+@dataclass(frozen=True)
+class Method(ABC):
+    spec: Spec
+    data: Dataset
+    splitter: Any
+    folds: tuple[Fold, ...]
+    estimator: Any
+
+    default_factor: ClassVar = 3
+    default_n_candidates: ClassVar = 90
+    default_sampler: ClassVar = "random"
+    drops_repeats: ClassVar = False
+    # The fewest validation rows, and of the rarest class among them, that score a row subset.
+    validation_floor: ClassVar = (100, 10)
+    adaptive: ClassVar = False  # See `Schedule`.
+    asynchronous: ClassVar = False
+    sketches: ClassVar = False  # See `Problem.is_sketch`.
+
+    @abstractmethod
+    def rungs(self, n_candidates: int) -> tuple[Rung, ...]: ...
+
+    @abstractmethod
+    def policy(self, ladder: Ladder, field: Field) -> Policy: ...
+
+    def guide(self, candidates: Candidates) -> Guide | None:
+        return None
+
+    def candidates(self, space: Space) -> Candidates:
+        spec = self.spec
+        if spec.param_grid is not None:
+            return draw(space, "grid", 0, spec.random_state)
+        n = spec.n_candidates if isinstance(spec.n_candidates, int) else self.n_to_draw()
+        return draw(space, self.sampler, n, spec.random_state, distinct=self.drops_repeats)
+
+    def n_to_draw(self) -> int:
+        """Where the spec gives no number."""
+        return self.default_n_candidates
+
+    def for_budget(self, planned: Candidates) -> Candidates:
+        """The planned candidates, and as many more as the time budget could try."""
+        if not self.is_open_ended:
+            return planned
+        n = math.ceil(_CANDIDATES_PER_SECOND * (self.spec.time_budget or 0))
+        return self._drawn_on(planned, max(n, _FEWEST_SOBOL_POINTS * (self.sampler == "sobol")))
+
+    def including(self, candidates: Candidates, number: int) -> Candidates:
+        """Also those up to `number`, which an earlier command drew under its own budget."""
+        n = number
+        while len(candidates) <= number and n < MAX_CANDIDATES:
+            n *= 2
+            candidates = self._drawn_on(candidates, n)
+        return candidates
+
+    def _drawn_on(self, candidates: Candidates, n: int) -> Candidates:
+        return draw_on(candidates, self.sampler, min(n, MAX_CANDIDATES), self.spec.random_state)
+
+    def schedule(self, n_candidates: int) -> Schedule:
+        if math.log(max(n_candidates, self.largest)) > MAX_RUNGS * math.log(self.factor):
+            raise mistake("factor", f"it would take over {MAX_RUNGS} rungs; use a larger one")
+        return Schedule(
+            self.spec.method,
+            self.rungs(n_candidates),
+            self.factor,
+            bootstrap_count=self.spec.bootstrap_count,
+            shuffled_folds=is_shuffled(self.splitter) and self.data.groups is None,
+            adaptive=self.adaptive,
+            asynchronous=self.asynchronous,
+            anytime=self.spec.time_budget is not None,
+            open_ended=self.is_open_ended,
+        )
+
+    @property
+    def sampler(self) -> str:
+        return self.spec.sampler or self.default_sampler
+
+    @cached_property
+    def factor(self) -> Fraction:
+        return Fraction(str(self.spec.factor or self.default_factor))
+
+    @property
+    def can_draw_on(self) -> bool:
+        """Whether a time budget would keep it drawing candidates."""
+        draws = self.spec.param_distributions is not None and self.spec.n_candidates is None
+        return draws and self.adaptive
+
+    @property
+    def is_open_ended(self) -> bool:
+        return self.can_draw_on and self.spec.time_budget is not None
+
+    @cached_property
+    def distinct(self) -> Dataset:
+        """The keys of the rows without their copies, which add no evidence."""
+        return self.data.keys().take(self.data.distinct_rows())
+
+    @property
+    def rare_share(self) -> float:
+        """Many small classes are no rare event: each weighs little in the score."""
+        return min(1.0, self.distinct.rarest_share * max(1, self.data.n_classes - 1))
+
+    @property
+    def least_validation_rows(self) -> int:
+        n_rows, n_rare = self.validation_floor
+        return max(n_rows, math.ceil(n_rare / self.rare_share))
+
+    @cached_property
+    def largest(self) -> int:
+        wanted, n_rows = self.spec.max_resources, len(self.data)
+        if wanted == "auto":
+            return n_rows if self.spec.resource == ROWS else self._largest_by_default()
+        if self.spec.resource == ROWS and wanted > n_rows:
+            problem = f"it is {wanted:,}, but there are {n_rows:,} rows"
+            raise mistake("max_resources", f"{problem}; lower it, or remove it")
+        return wanted
+
+    @cached_property
+    def smallest(self) -> int:
+        """`min_resources` if it is a number, else what scikit-learn means by `smallest`."""
+        if isinstance(self.spec.min_resources, int):
+            least = self.spec.min_resources
+        elif self.spec.resource == ROWS:
+            least = min(2 * len(self.folds) * max(1, self.data.n_classes), len(self.data))
+        else:
+            least = 1
+        if least > self.largest:
+            key = "min_resources" if self.spec.min_resources == least else "max_resources"
+            problem = f"the first rung needs {least:,}, but the last has at most {self.largest:,}"
+            raise mistake(key, f"{problem}; lower min_resources or raise max_resources")
+        return least
+
+    def own_resource(self) -> object:
+        """The estimator's own value of the parameter that the rungs set."""
+        resource = self.spec.resource
+        return None if resource == EPOCHS else self.estimator.get_params().get(resource)
+
+    def _largest_by_default(self) -> int:
+        own = self.own_resource()
+        if not isinstance(own, int) or own < 1:
+            raise mistake("max_resources", f"missing; say how many {self.spec.resource} to end on")
+        return own

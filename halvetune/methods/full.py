@@ -1,0 +1,20 @@
+"""Every candidate on every fold: halving with a single rung."""
+
+from halvetune.engine.halving import Halving
+from halvetune.engine.ladder import Ladder
+from halvetune.engine.policy import Field, Policy
+from halvetune.engine.schedule import Rung
+from halvetune.methods.base import Method
+
+
+class FullMethod(Method):
+    default_n_candidates = 10
+
+    def rungs(self, n_candidates: int) -> tuple[Rung, ...]:
+        return (Rung(n_candidates, len(self.data), len(self.folds)),)
+
+    def policy(self, ladder: Ladder, field: Field) -> Policy:
+        return Halving(ladder, field)
+
+
+METHOD = FullMethod

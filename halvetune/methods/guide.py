@@ -1,0 +1,105 @@
+"""Chooses which of the drawn candidates to try next, by a Gaussian process on the scores so far."""
+
+import warnings
+from collections.abc import Mapping, Sequence, Set
+from functools import cached_property
+from itertools import pairwise
+from typing import Any
+
+import numpy as np
+from scipy import optimize
+from threadpoolctl import ThreadpoolController
+
+from halvetune.space.candidates import Candidates
+
+Rungs = Sequence[Mapping[int, float]]
+
+_MOST_POINTS = 160
+_MOST_CONSIDERED = 2**14
+_SHORTLIST = 600
+_GROWTH_BEFORE_RETUNING = 1.5
+_TUNING_STEPS = 12
+_OPTIMISM = 1.5  # Standard deviations.
+# Low rungs favour what suits small data, so each rung below the full size adds this much doubt.
+_DOUBT_PER_RUNG = 0.25
+
+
+class Guide:
+    def __init__(self, candidates: Candidates) -> None:
+        self._candidates = candidates
+        self._kernel: Any = None
+        self._shortlist = np.zeros(0, dtype=int)
+        self._retune_at = 0.0
+
+    def __call__(self, rungs: Rungs, started: Set[int]) -> int | None:
+        seen, values, doubts = _observations(rungs)
+        if len(np.unique(values)) < 3:
+            return None
+        # The workers have the cores.
+        with self._thread_pools.limit(limits=1), warnings.catch_warnings(action="ignore"):
+            is_due = len(rungs[-1]) >= self._retune_at or started >= set(self._shortlist.tolist())
+            process = self._fitted(self._points[seen], values, doubts, tune=is_due)
+            if is_due:
+                self._retune_at = _GROWTH_BEFORE_RETUNING * len(rungs[-1]) + 1
+                considered = np.arange(min(len(self._points), _MOST_CONSIDERED))
+                self._shortlist = self._best(process, considered, started)[:_SHORTLIST]
+            best = self._best(process, self._shortlist, started)
+        return int(best[0]) if len(best) else None
+
+    @cached_property
+    def _points(self) -> Any:
+        return self._candidates.coordinates()
+
+    @cached_property
+    def _thread_pools(self) -> Any:
+        return ThreadpoolController()
+
+    def _fitted(self, points: Any, values: Any, doubts: Any, *, tune: bool) -> Any:
+        from sklearn.gaussian_process import GaussianProcessRegressor, kernels
+
+        if self._kernel is None:
+            shape = kernels.Matern(np.ones(points.shape[1]), (0.1, 20), nu=2.5)
+            self._kernel = 1.0 * shape + kernels.WhiteKernel(0.01, (1e-4, 1))
+        process = GaussianProcessRegressor(
+            self._kernel, alpha=doubts**2, optimizer=_brief_descent if tune else None
+        )
+        self._kernel = process.fit(points, values).kernel_
+        return process
+
+    def _best(self, process: Any, among: Any, started: Set[int]) -> Any:
+        among = among[~np.isin(among, list(started))]
+        if not len(among):
+            return among
+        mean, deviation = process.predict(self._points[among], return_std=True)
+        return among[np.argsort(-mean - _OPTIMISM * deviation, kind="stable")]
+
+
+def _observations(rungs: Rungs) -> tuple[Any, Any, Any]:
+    """Each candidate's score on its highest rung, in the full size's terms, and the doubt in it."""
+    scores: dict[int, tuple[float, int]] = {c: (score, 0) for c, score in rungs[-1].items()}
+    shift = 0.0
+    for depth, (above, below) in enumerate(pairwise(reversed(rungs)), start=1):
+        shift += float(np.median([above[c] - below[c] for c in above if c in below] or [0]))
+        scores = {c: (score + shift, depth) for c, score in below.items()} | scores
+    seen = np.array(list(scores), dtype=int)
+    values, depths = np.array(list(scores.values())).reshape(-1, 2).T
+    if len(seen) > _MOST_POINTS:  # The best, and an even sample of the rest.
+        order, half = np.lexsort((-values, depths)), _MOST_POINTS // 2
+        kept = np.r_[order[:half], order[np.linspace(half, len(order) - 1, half, dtype=int)]]
+        seen, values, depths = seen[kept], values[kept], depths[kept]
+    return seen, _warped(values), _DOUBT_PER_RUNG * depths
+
+
+def _warped(scores: Any) -> Any:
+    """Spreads out the best scores and squeezes the worst, whose differences do not matter."""
+    if not len(scores) or not np.ptp(scores):
+        return scores
+    shortfall = scores.max() - scores
+    warped = -np.log1p(shortfall / np.quantile(shortfall[shortfall > 0], 0.25))
+    return (warped - warped.mean()) / warped.std()
+
+
+def _brief_descent(objective: Any, start: Any, bounds: Any) -> tuple[Any, float]:
+    options = {"maxiter": _TUNING_STEPS}
+    found = optimize.minimize(objective, start, jac=True, bounds=bounds, options=options)
+    return found.x, found.fun

@@ -1,0 +1,57 @@
+"""Halving that grows rows first and folds last."""
+
+import math
+
+from halvetune.data.folds import is_forward
+from halvetune.engine.anytime_race import race_policy
+from halvetune.engine.ladder import Ladder
+from halvetune.engine.policy import Field, Policy
+from halvetune.engine.race_rungs import Evidence, race_rungs
+from halvetune.engine.schedule import Rung
+from halvetune.fitting.problem import ROWS
+from halvetune.methods.base import Method
+from halvetune.methods.guide import Guide
+from halvetune.space.candidates import Candidates
+
+_SPAN = 10  # By default, the last rung has at most this many times the first one's parameter.
+
+
+class RaceMethod(Method):
+    default_sampler = "sobol"
+    drops_repeats = True
+    validation_floor = (500, 100)  # It cuts on one fold, so that fold has to be surer.
+    adaptive = True
+    sketches = True
+
+    def rungs(self, n_candidates: int) -> tuple[Rung, ...]:
+        data = self.data
+        has_keys = data.groups is not None or data.time is not None
+        n_validation_rows = min(len(fold.validation) for fold in self.folds)
+        evidence = Evidence(
+            len(self.folds),
+            n_validation_rows=math.ceil(n_validation_rows * len(self.distinct) / len(data)),
+            rare_share=self.rare_share,
+            folds_differ=has_keys or is_forward(self.splitter),
+        )
+        if self.spec.min_resources is not None:
+            smallest = self.smallest
+        elif self.spec.resource == ROWS:
+            smallest = evidence.fewest_rows(self.largest)
+        else:
+            smallest = max(1, self.largest // _SPAN)
+        return race_rungs(
+            n_candidates,
+            smallest=smallest,
+            largest=self.largest,
+            factor=self.factor,
+            evidence=evidence,
+        )
+
+    def policy(self, ladder: Ladder, field: Field) -> Policy:
+        return race_policy(ladder, field)
+
+    def guide(self, candidates: Candidates) -> Guide | None:
+        return Guide(candidates) if self.is_open_ended and self.spec.sampler is None else None
+
+
+METHOD = RaceMethod

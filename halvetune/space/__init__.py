@@ -1,0 +1,1 @@
+"""The values that parameters can take, and candidates drawn from them."""

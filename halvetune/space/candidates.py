@@ -1,0 +1,117 @@
+"""Candidates drawn from a space. They are stored as picks and assembled when asked for."""
+
+from collections.abc import Hashable, Iterator
+from dataclasses import dataclass, replace
+from itertools import repeat
+from typing import Any, Self
+
+import numpy as np
+
+from halvetune.space.dimensions import Array, Dimension
+from halvetune.space.space import Space
+from halvetune.space.subspace import Subspace
+
+_ABSENT = 0.5
+
+
+@dataclass(frozen=True, eq=False)
+class Candidates:
+    """`homes[i]` is candidate i's sub-space, and `picks[i]` its pick in each dimension there."""
+
+    space: Space
+    homes: Array
+    picks: Array
+    extras: tuple[Subspace, ...] = ()
+
+    def __len__(self) -> int:
+        return len(self.homes)
+
+    def forms(self, candidate: int) -> dict[str, Any]:
+        """The candidate in the spec's own forms, fit for JSON."""
+        return {name: each.form(pick) for name, each, pick in self._picks_of(candidate)}
+
+    def params(self, candidate: int) -> dict[str, Any]:
+        """The candidate for `set_params`; no object is shared between calls."""
+        return {name: each.value(pick) for name, each, pick in self._picks_of(candidate)}
+
+    def twins(self) -> dict[int, int]:
+        """Each repeated candidate, to its first occurrence."""
+        first: dict[Hashable, int] = {}
+        firsts = (first.setdefault(key, n) for n, key in enumerate(self._identities()))
+        return {n: original for n, original in enumerate(firsts) if original != n}
+
+    def coordinates(self) -> Array:
+        """One point in the unit cube for each candidate, for a surrogate model."""
+        subspaces = self.space.subspaces
+        homes, picks, is_known = self._within_space()
+        blocks: dict[tuple[str, str, int], Array] = {}
+        for home, subspace in enumerate(subspaces):
+            for column, (name, dimension) in enumerate(subspace.dimensions.items()):
+                rows = np.flatnonzero((homes == home) & is_known[:, column])
+                points = dimension.coordinates(picks[rows, column])
+                # Sub-spaces share columns where they search a name over the same values.
+                axis = (name, dimension.describe(), points.shape[1])
+                blocks.setdefault(axis, np.full((len(self), axis[2]), _ABSENT))[rows] = points
+        one_hot = np.equal.outer(homes, np.arange(len(subspaces) if len(subspaces) > 1 else 0))
+        return np.hstack([*blocks.values(), one_hot.astype(float)])
+
+    def with_extra(self, forms: dict[str, Any]) -> Self:
+        """These candidates and one more, which need not lie in the space."""
+        extra = self.space.read({name: [form] for name, form in forms.items()}, self.space.key)
+        picks = np.zeros((1, len(forms)), dtype=self.picks.dtype)
+        longer = self._joined(np.array([len(self._subspaces)]), picks)
+        return replace(longer, extras=(*self.extras, extra))
+
+    def followed_by(self, more: Self) -> Self:
+        """These candidates under their numbers, and then those of `more` that are new."""
+        both = self._joined(more.homes, more.picks)
+        return both._without([n for n in both.twins() if n >= len(self)])
+
+    def without_twins(self, at_most: int | None = None) -> Self:
+        return self._without(list(self.twins()), at_most)
+
+    def _without(self, candidates: list[int], at_most: int | None = None) -> Self:
+        kept = np.delete(np.arange(len(self)), candidates)[:at_most]
+        return replace(self, homes=self.homes[kept], picks=self.picks[kept])
+
+    def _joined(self, homes: Array, picks: Array) -> Self:
+        width = max(self.picks.shape[1], picks.shape[1])
+        padded = [
+            np.pad(each, ((0, 0), (0, width - each.shape[1]))) for each in (self.picks, picks)
+        ]
+        return replace(self, homes=np.r_[self.homes, homes], picks=np.concatenate(padded))
+
+    @property
+    def _subspaces(self) -> list[Subspace]:
+        return [*self.space.subspaces, *self.extras]
+
+    def _picks_of(self, candidate: int) -> Iterator[tuple[str, Dimension, Any]]:
+        dimensions = self._subspaces[self.homes[candidate]].dimensions
+        return zip(dimensions, dimensions.values(), self.picks[candidate], strict=False)
+
+    def _identities(self) -> list[Hashable]:
+        identities: list[Hashable] = [None] * len(self)
+        for home, subspace in enumerate(self._subspaces):
+            rows = np.flatnonzero(self.homes == home)
+            dimensions = enumerate(subspace.dimensions.values())
+            columns = [each.identities(self.picks[rows, n]) for n, each in dimensions]
+            keys = zip(repeat(tuple(subspace.dimensions)), *columns, strict=False)
+            for row, key in zip(rows.tolist(), keys, strict=False):
+                identities[row] = key
+        return identities
+
+    def _within_space(self) -> tuple[Array, Array, Array]:
+        """Homes and picks with the extras moved into the space, and which picks are known."""
+        homes, picks = (
+            self.homes.copy(),
+            self.picks.astype(object if self.extras else self.picks.dtype),
+        )
+        is_known = np.ones(picks.shape, dtype=bool)
+        for row in np.flatnonzero(homes >= len(self.space.subspaces)).tolist():
+            forms = self.forms(row)
+            homes[row] = self.space.home_of(forms)
+            dimensions = self.space.subspaces[homes[row]].dimensions
+            for column, (name, dimension) in enumerate(dimensions.items()):
+                picks[row, column] = dimension.pick_of(forms[name]) if name in forms else None
+                is_known[row, column] = picks[row, column] is not None
+        return homes, picks, is_known

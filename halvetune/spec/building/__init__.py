@@ -1,0 +1,1 @@
+"""A spec's forms to live objects."""

@@ -1,0 +1,222 @@
+"""The decisions of `race`, on made-up scores and without any fit."""
+
+from fractions import Fraction
+from random import Random
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from halvetune.engine.anytime_race import race_policy
+from halvetune.engine.jobs import Result
+from halvetune.engine.policy import Field
+from halvetune.engine.race_rungs import Evidence, race_rungs
+from halvetune.engine.schedule import Schedule
+from halvetune.engine.search import Search
+from tests.simulation import scored, simulate
+
+THREE = Fraction(3)
+
+
+def rungs_for(n_candidates=90, n_rows=27_000, rare_share=1.0, folds_differ=False, factor=THREE):
+    evidence = Evidence(5, n_rows // 5, rare_share, folds_differ)
+    smallest = evidence.fewest_rows(n_rows)
+    return race_rungs(
+        n_candidates, smallest=smallest, largest=n_rows, factor=factor, evidence=evidence
+    )
+
+
+def shape(rungs):
+    return [(rung.n_candidates, rung.n_resources, rung.n_folds) for rung in rungs]
+
+
+def new_search(n_candidates=90, protected=None, **settings):
+    schedule = Schedule("race", rungs_for(min(n_candidates, 90)), THREE, **settings)
+    return Search(schedule, race_policy, Field(range(n_candidates), protected))
+
+
+def finish(search, score, n_workers=1, seed=0, stop_after=None):
+    """Gives the results in their order; unlike `simulate`, it can stop half way."""
+    order, running, results = Random(seed), [], []
+    while not search.finished and len(results) != stop_after:
+        while len(running) < n_workers and (job := search.take(len(running))):
+            running.append(job)
+        job = running.pop(order.randrange(len(running)))
+        results.append(scored(job, score(job)))
+        search.record(results[-1])
+    return results
+
+
+def noisy(job):
+    quality = Random(job.candidate).random()
+    return quality + Random(str(job)).gauss(0, 0.03)
+
+
+def test_rows_grow_first_and_folds_last():
+    expected = [(90, 1000, 1), (15, 3000, 1), (6, 9000, 1), (3, 27_000, 1), (2, 27_000, 5)]
+    assert shape(rungs_for()) == expected
+
+
+def test_tiny_data_and_a_handful_of_candidates_get_a_plain_search():
+    assert shape(rungs_for(n_rows=400)) == [(90, 400, 5)]
+    assert shape(rungs_for(n_candidates=4)) == [(4, 27_000, 5)]
+
+
+def test_rare_positives_get_a_larger_first_rung_and_more_folds():
+    assert shape(rungs_for(rare_share=0.01))[0] == (90, 9000, 3)
+
+
+@given(
+    st.integers(1, 100_000),
+    st.integers(10, 10**7),
+    st.floats(1e-4, 1),
+    st.booleans(),
+    st.sampled_from([Fraction(3, 2), Fraction(2), THREE, Fraction(10)]),
+)
+def test_every_ladder_narrows_to_all_rows_and_all_folds(n, n_rows, rare_share, differ, factor):
+    counts, resources, folds = zip(
+        *shape(rungs_for(n, n_rows, rare_share, differ, factor)), strict=True
+    )
+    assert (counts[0], resources[-1], folds[-1]) == (n, n_rows, 5)
+    assert list(counts) == sorted(counts, reverse=True)
+    assert counts[-1] >= min(n, 2)
+    steps = list(zip(resources, folds, strict=True))
+    assert steps == sorted(set(steps))
+
+
+@pytest.mark.parametrize("shuffled", [True, False])
+@pytest.mark.parametrize("seed", range(5))
+def test_workers_and_their_timing_change_nothing(shuffled, seed):
+    alone, together = (new_search(shuffled_folds=shuffled) for _ in range(2))
+    finish(alone, noisy)
+    results = finish(together, noisy, n_workers=2 + 3 * seed, seed=seed)
+    assert together.ladder.entries == alone.ladder.entries
+    assert together.winner() == alone.winner()
+    assert len({result.job for result in results}) == len(results)
+
+
+def test_a_clear_winner_alone_gets_the_last_folds():
+    search = new_search(shuffled_folds=True)
+    finish(search, lambda job: 10 if job.candidate == 7 else noisy(job))
+    assert search.ladder.entries[-1] == {7: (0, 1, 2, 3, 4)}
+
+
+def test_a_close_rival_that_wins_the_other_folds_is_the_winner():
+    def score(job):
+        return {1: 2.0, 2: 1.99 if job.fold == 0 else 2.02}.get(job.candidate) or noisy(job)
+
+    search = new_search(shuffled_folds=True)
+    finish(search, score)
+    assert search.winner().candidate == 2
+
+
+def test_unshuffled_folds_that_agree_keep_the_speed():
+    search = new_search()
+    results = finish(search, lambda job: job.candidate + job.fold)
+    assert {len(folds) for folds in search.ladder.entries[0].values()} == {1}
+    assert len(results) < 180
+
+
+@pytest.mark.parametrize("contrary", range(5))
+@pytest.mark.parametrize("weight", [1, 3])
+def test_a_fold_that_ranks_in_reverse_does_not_choose_the_winner(contrary, weight):
+    search = new_search()
+    finish(search, lambda job: job.candidate * (-weight if job.fold == contrary else 1))
+    assert search.winner().candidate == 89
+
+
+@pytest.mark.parametrize("anytime", [False, True])
+def test_finalists_that_fail_on_a_late_fold_give_way(anytime):
+    search = new_search(shuffled_folds=True, anytime=anytime)
+    finish(search, lambda job: np.nan if job.fold == 4 and job.candidate > 70 else job.candidate)
+    assert search.winner().candidate == 70
+
+
+@pytest.mark.parametrize("anytime", [False, True])
+def test_the_protected_candidate_is_scored_on_everything(anytime):
+    search = new_search(protected=0, shuffled_folds=True, anytime=anytime)
+    finish(search, lambda job: job.candidate)
+    assert search.ladder.entries[-1][0] == (0, 1, 2, 3, 4)
+    assert search.winner().candidate == 89
+
+
+@pytest.mark.parametrize("shuffled", [True, False])
+@pytest.mark.parametrize("stop_after", [1, 7, 60, 150, 400, 1500])
+def test_a_budget_may_end_at_any_moment_and_the_search_goes_on_later(shuffled, stop_after):
+    settings = {"shuffled_folds": shuffled, "anytime": True, "open_ended": True}
+    search = new_search(5000, **settings)
+    results = finish(search, noisy, n_workers=3, stop_after=stop_after)
+    search.wind_down(search.leader())
+    for job in search.in_flight - set(search.abandon()):
+        results.append(Result(job, (noisy(job),)))
+        search.record(results[-1])
+    closing = finish(search, noisy)
+    assert len(closing) <= 5
+    assert search.winner().rung == search.ladder.top
+    first_score = search.ladder.score(*search.winner())
+
+    resumed = new_search(5000, **settings)
+    resumed.replay(results + closing)
+    later = finish(resumed, noisy, stop_after=50)
+    resumed.wind_down(resumed.leader())
+    finish(resumed, noisy)
+    assert not {r.job for r in later} & {r.job for r in results + closing}
+    assert resumed.ladder.score(*resumed.winner()) >= first_score
+
+
+def test_no_worker_waits_under_a_budget():
+    search = new_search(5000, shuffled_folds=True, anytime=True, open_ended=True)
+    assert all(search.take(worker) for worker in range(100))
+
+
+def test_more_time_gives_a_better_winner():
+    def best_after(n_fits):
+        search = new_search(5000, shuffled_folds=True, anytime=True, open_ended=True)
+        finish(search, lambda job: Random(job.candidate).random(), stop_after=n_fits)
+        search.wind_down(search.leader())
+        finish(search, lambda job: Random(job.candidate).random())
+        return search.ladder.score(*search.winner())
+
+    assert np.all(np.diff([best_after(n) for n in (5, 200, 5000)]) > 0)
+
+
+def test_a_winner_found_during_the_probe_is_not_forgotten():
+    settings = {"anytime": True, "open_ended": True}
+    search = new_search(5000, **settings)
+    results = finish(search, noisy, stop_after=12)
+    search.wind_down(search.leader())
+    results += finish(search, noisy)
+    resumed = new_search(5000, **settings)
+    resumed.replay(results)
+    finish(resumed, noisy, stop_after=40)
+    resumed.give_up()
+    assert resumed.winner() == search.winner() is not None
+
+
+def test_giving_up_takes_the_best_that_has_all_folds_even_from_the_probe():
+    rungs = rungs_for(n_rows=800)
+    search = Search(Schedule("race", rungs, THREE, anytime=True), race_policy, Field(range(90)))
+    results = finish(search, lambda job: job.candidate, stop_after=22)
+    search.give_up()
+    assert search.winner().candidate == max(result.job.candidate for result in results[:20])
+
+
+def test_ties_do_not_all_go_on_under_a_budget():
+    search = new_search(5000, shuffled_folds=True, anytime=True, open_ended=True)
+    finish(search, lambda job: min(0.4, Random(job.candidate).random()), stop_after=600)
+    sizes = [len(entries) for entries in search.ladder.entries]
+    assert sizes[1] < sizes[0] / 2
+    assert sum(len(folds) == 5 for folds in search.ladder.entries[-1].values()) <= 2
+
+
+@pytest.mark.parametrize("anytime", [False, True])
+def test_one_that_overfits_small_subsets_gets_its_chance_on_more_rows(anytime):
+    def result_of(job):
+        is_deep, is_full = job.candidate == 3, job.resource == 27_000
+        score = 200 if is_deep and is_full else job.candidate
+        return Result(job, (score,), overfit=1000 * (is_deep and not is_full))
+
+    search = new_search(shuffled_folds=True, anytime=anytime)
+    simulate(search, result_of)
+    assert search.winner().candidate == 3

@@ -1,0 +1,165 @@
+import json
+import os
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from halvetune import GateError, HalvetuneError, NoWinnerError
+
+MODULE = """
+import time
+import numpy as np
+from sklearn.base import BaseEstimator
+
+def rows():
+    return np.zeros((6000, 1)), np.zeros(6000)
+
+class Fixed(BaseEstimator):
+    def __init__(self, level=0.0, blooms_late=False, hangs=False):
+        self.level, self.blooms_late, self.hangs = level, blooms_late, hangs
+
+    def fit(self, X, y):
+        self.n_rows_ = len(X)
+        return self
+
+    def score(self, X, y):
+        if self.hangs and X[0, 0]:
+            time.sleep(60)
+        return -1.0 if self.blooms_late and self.n_rows_ < 4000 else self.level
+
+def counted_rows():
+    return np.arange(60.0)[:, None], np.zeros(60)
+"""
+BASE = {"data": {"loader": "local.rows"}, "estimator": "local.Fixed"}
+METHODS = {
+    "race": {},
+    "race on ordered folds": {"cv": 5},
+    "race with a budget": {"time_budget": "60s"},
+    "halving": {"method": "halving"},
+    "asha": {"method": "asha"},
+    "full": {"method": "full"},
+}
+
+
+def spec_with(*levels, **keys):
+    return BASE | {"param_grid": {"level": list(levels)}} | keys
+
+
+@pytest.mark.parametrize("keys", METHODS.values(), ids=METHODS)
+def test_the_earlier_winner_is_never_cut(tune, keys):
+    earlier = tune(BASE | {"param_grid": {"level": [0.9], "blooms_late": [True]}}, MODULE)
+    spec = spec_with(*(n / 100 for n in range(12)), **keys)
+    run = tune(spec, from_run=earlier.folder, max_drop=0, min_score=0.85)
+    assert run["best_params"] == {"level": 0.9, "blooms_late": True}
+    with pytest.raises(GateError, match=r"best_score is 0\.9, below --min-score 0\.95"):
+        tune(spec, from_run=earlier.folder, out=run.folder, min_score=0.95)
+
+
+@pytest.mark.parametrize("keys", METHODS.values(), ids=METHODS)
+def test_a_drop_fails_even_a_complete_run(tune, keys):
+    earlier = tune(spec_with(0.9), MODULE)
+    worse = MODULE.replace("else self.level", "else self.level - 0.25")
+    spec = spec_with(*(n / 100 for n in range(6)), **keys)
+    run = tune(spec, worse, from_run=earlier.folder, max_drop=0.3)
+    journal = (run.folder / "journal.jsonl").read_bytes()
+    with pytest.raises(GateError, match=r"0\.65, below the earlier run's 0\.9") as caught:
+        tune(spec, from_run=earlier.folder, out=run.folder, max_drop=0.2)
+    assert caught.value.summary["status"] == "complete"
+    assert (run.folder / "journal.jsonl").read_bytes() == journal
+
+
+def test_the_test_score_decides_where_there_is_one(tune):
+    module = MODULE.replace("else self.level", "else self.level - (len(X) == 3000)")
+    with pytest.raises(GateError, match=r"test_score is -0\.5"):
+        tune(spec_with(0.5, data={"loader": "local.rows", "test": 0.5}), module, min_score=0)
+
+
+@pytest.mark.parametrize("method", ["race", "halving", "asha", "full"])
+def test_a_score_on_incomplete_folds_never_passes(tune, method):
+    keys = {"data": {"loader": "local.counted_rows"}, "cv": 2, "method": method, "time_budget": 0.3}
+    with pytest.raises(NoWinnerError):
+        tune(BASE | keys | {"param_grid": {"hangs": [True]}}, MODULE, min_score=-1)
+
+
+def test_runs_that_cannot_be_compared_are_refused_before_the_search(tune, tmp_path):
+    earlier = tune(spec_with(0.5), MODULE).folder
+    (tmp_path / "summary.json").write_text("{}")
+    with_test = spec_with(0.5, data={"loader": "local.rows", "test": 0.5})
+    for spec, options, message in [
+        (with_test, {"from_run": earlier, "max_drop": 0.1}, "only one of the two"),
+        (with_test, {"from_run": tmp_path}, "is not a run"),
+        (with_test, {"max_drop": 0.1}, "name it with --from"),
+    ]:
+        with pytest.raises(HalvetuneError, match=message):
+            tune(spec, out=tmp_path / "new", **options)
+    assert not (tmp_path / "new").exists()
+
+
+def test_an_earlier_winner_that_does_not_fit_is_blamed_on_from(tune):
+    earlier = tune(spec_with(0.5), MODULE).folder
+    other = BASE | {"estimator": "sklearn.linear_model.Ridge", "param_grid": {"alpha": [1]}}
+    with pytest.raises(HalvetuneError, match=r"--from.*level"):
+        tune(other, from_run=earlier)
+
+
+def test_the_nightly_script_keeps_the_last_good_run(write_spec, tmp_path):
+    page = (Path(__file__).parents[2] / "docs" / "ci.md").read_text()
+    (script,) = re.findall(r"```sh\n(.*?)```", page, re.DOTALL)
+    path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
+
+    def night(module):
+        write_spec(spec_with(0.9, cv=2), module)
+        done = subprocess.run(["sh", "-c", script], cwd=tmp_path, env=os.environ | {"PATH": path})
+        return done.returncode, json.loads((tmp_path / "summary.json").read_text())["out"]
+
+    code, good = night(MODULE)
+    assert code == 0
+    code, bad = night(MODULE.replace("else self.level", "else self.level - 0.05"))
+    assert (code, bad != good) == (4, True)
+    assert (tmp_path / "runs" / "good").samefile(tmp_path / good)
+
+
+def test_a_drop_of_exactly_max_drop_passes(tune):
+    earlier = tune(spec_with(0.8, cv=2), MODULE)
+    lower = MODULE.replace("else self.level", "else 0.7")
+    assert tune(spec_with(0.7, cv=2), lower, from_run=earlier.folder, max_drop=0.1)
+    with pytest.raises(GateError):
+        tune(spec_with(0.7, cv=2), lower, from_run=earlier.folder, max_drop=0.0999)
+
+
+def test_an_infinite_test_score_fails_the_gate(tune):
+    module = MODULE.replace("else self.level", "else -np.inf if len(X) == 600 else self.level")
+    spec = spec_with(0.8, cv=2, data={"loader": "local.rows", "test": 0.1})
+    with pytest.raises(GateError, match="test_score is -inf, below"):
+        tune(spec, module, min_score=0.5)
+
+
+@pytest.mark.parametrize(
+    ("before", "now", "changed"),
+    [
+        ({"positive": 1}, {"positive": 0}, "positive"),
+        ({}, {"positive": 0}, "positive"),
+        ({}, {"target": "z"}, "target"),
+        ({}, {"weights": "z"}, "weights"),
+        ({"groups": "x"}, {}, "groups"),
+        ({}, {"positive": 1}, None),
+        ({"positive": "1"}, {"positive": 1}, None),
+    ],
+)
+def test_scores_about_different_things_are_not_compared(tune, tmp_path, before, now, changed):
+    rows = "".join(f"{n % 11},{n % 2},{n % 3 // 2}\n" for n in range(60))
+    (tmp_path / "t.csv").write_text(f"x,y,z\n{rows}")
+
+    def spec(data):
+        model = {"estimator": "sklearn.naive_bayes.GaussianNB", "param_grid": {"priors": [None]}}
+        return {"data": {"path": "t.csv", "target": "y"} | data, "scoring": "f1", "cv": 2} | model
+
+    gate = {"from_run": tune(spec(before)).folder, "max_drop": 1}
+    if changed:
+        with pytest.raises(HalvetuneError, match=f"--max-drop: data.{changed} was"):
+            tune(spec(now), **gate)
+    else:
+        assert tune(spec(now), **gate)["status"] == "complete"
