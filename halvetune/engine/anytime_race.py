@@ -64,7 +64,7 @@ class AnytimeRace(Race):
     def recall(self, job: Job) -> None:
         """Its decisions read the clock, so it takes up where things stood, not how they came."""
         rung = next((n for n, r in enumerate(self.rungs) if r.n_resources == job.resource), None)
-        if rung is not None and job.candidate >= 0:
+        if rung is not None and not job.is_baseline:
             self._recalled[Entry(job.candidate, rung)] = None
 
     def start_more(self) -> bool:

@@ -26,7 +26,7 @@ class Asha(Policy):
         return not self._unstarted
 
     def recall(self, job: Job) -> None:
-        if job.candidate >= 0 and job.candidate not in self.ladder.entries[0]:
+        if not job.is_baseline and job.candidate not in self.ladder.entries[0]:
             last = self._unstarted.index(job.candidate) if job.candidate in self._unstarted else -1
             for _ in range(last + 1):
                 self.start_more()

@@ -32,7 +32,7 @@ class Earlier:
         }
         leftovers = defaultdict(list)
         for job in ladder.results:
-            if job.candidate >= 0 and job[:2] not in entered:
+            if not job.is_baseline and job[:2] not in entered:
                 leftovers[job[:2]].append(job.fold)
         rungs = ladder.schedule.rungs
         for (candidate, resource), folds in leftovers.items():

@@ -10,7 +10,7 @@ _FAILURES_TO_SUSPECT = 10
 _N_SCOUTS = 60  # If a tenth of the field can be fitted, all of them miss it once in 500 searches.
 
 
-class DoomCheck:
+class FailFast:
     """Early failures may be one corner of a grid, or too few rows, so scouts confirm them."""
 
     def __init__(self, ladder: Ladder, field: Field) -> None:
@@ -21,7 +21,7 @@ class DoomCheck:
         self._scouts: list[Job] = []
 
     def record(self, result: Result) -> None:
-        if len(self._causes) > 1 or result.job.candidate < 0:
+        if len(self._causes) > 1 or result.job.is_baseline:
             return
         self._causes.add(result.error and cause(result.error))
         self._n_results += 1

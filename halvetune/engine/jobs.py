@@ -15,6 +15,14 @@ class Job(NamedTuple):
     resource: int
     fold: int
 
+    @property
+    def is_baseline(self) -> bool:
+        return self.candidate in (UNTUNED, DUMMY)
+
+    @property
+    def is_refit(self) -> bool:
+        return self.fold == REFIT
+
 
 @dataclass(frozen=True, slots=True)
 class Result:

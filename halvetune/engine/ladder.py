@@ -32,7 +32,7 @@ class Ladder:
 
     def record(self, result: Result) -> None:
         candidate, resource, _ = result.job
-        is_at_top = resource == self.schedule.rungs[-1].n_resources and candidate >= 0
+        is_at_top = resource == self.schedule.rungs[-1].n_resources and not result.job.is_baseline
         is_new = result.job not in self.results
         self.results[result.job] = result
         if is_at_top and is_new and not result.error:

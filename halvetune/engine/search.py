@@ -8,7 +8,7 @@ from functools import cached_property
 
 from halvetune.engine.backlog import Backlog, Placement
 from halvetune.engine.earlier import Earlier
-from halvetune.engine.fail_fast import DoomCheck
+from halvetune.engine.fail_fast import FailFast
 from halvetune.engine.jobs import Job, Result
 from halvetune.engine.ladder import Entry, Ladder
 from halvetune.engine.policy import Field, Policy, Task
@@ -40,7 +40,7 @@ class Search:
         self._placement = placement or Placement()
         self._backlog = Backlog(self._placement)
         self._waiting: dict[Job, list[_Waiting]] = defaultdict(list)
-        self._doom = DoomCheck(self.ladder, field)
+        self._fail_fast = FailFast(self.ladder, field)
         self._concluding = False
         self._closing: Entry | None = None
         self._run_new_tasks()
@@ -49,7 +49,7 @@ class Search:
 
     @property
     def finished(self) -> bool:
-        return self._doom.confirmed or (self._concluding and not self._waiting)
+        return self._fail_fast.confirmed or (self._concluding and not self._waiting)
 
     def winner(self) -> Entry | None:
         """The best entry with a score on all folds; None until the search has finished."""
@@ -85,7 +85,7 @@ class Search:
         """The next job for an idle worker."""
         if self.finished:
             return None
-        job = self._first_new(self._doom.scouts) or self._backlog.take(worker)
+        job = self._first_new(self._fail_fast.scouts) or self._backlog.take(worker)
         while job is None and not self._concluding and self.policy.start_more():
             self._run_new_tasks()
             job = self._backlog.take(worker)
@@ -152,7 +152,7 @@ class Search:
 
     def _settle(self, result: Result) -> None:
         self.ladder.record(result)
-        self._doom.record(result)
+        self._fail_fast.record(result)
         self.in_flight.discard(result.job)
         self._backlog.discard(result.job)
         for waiting in self._waiting.pop(result.job, ()):

@@ -10,7 +10,7 @@ from typing import Any
 import cloudpickle
 from sklearn.pipeline import Pipeline
 
-from halvetune.engine.jobs import DUMMY, REFIT, Result
+from halvetune.engine.jobs import DUMMY, Result
 from halvetune.fitting import scoring
 from halvetune.fitting.cache import Cache
 from halvetune.fitting.ensembles import FOREST, family_of
@@ -49,7 +49,7 @@ class Evaluator:
 
     def _run(self, order: Order, start: float) -> Report:
         estimator = self._problem.estimator_for(order.job)
-        if order.job.fold == REFIT:
+        if order.job.is_refit:
             return self._refit(order, estimator, start)
         # Only forests round the same on any number of threads; scores must not depend on --jobs.
         if family_of(last_step(estimator)) is not FOREST:

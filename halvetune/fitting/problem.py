@@ -10,7 +10,7 @@ from sklearn.dummy import DummyClassifier, DummyRegressor
 from halvetune.data.dataset import Dataset
 from halvetune.data.folds import Fold
 from halvetune.data.preprocess import Preprocessing
-from halvetune.engine.jobs import DUMMY, REFIT, UNTUNED, Job, Result
+from halvetune.engine.jobs import DUMMY, UNTUNED, Job, Result
 from halvetune.fitting.shortages import Shortage
 
 ROWS = "n_samples"
@@ -63,17 +63,18 @@ class Problem:
     # A row subset is scored on the same share of the validation rows, but on no fewer than these.
     least_validation_rows: int = 0
     has_several_rungs: bool = True
-    sketch_below: int = 0  # See `is_sketch`.
+    thin_below: int | None = None  # See `is_thinned`.
     # The parameter, or epochs, along which one fit serves several jobs.
     growth: str | None = None
 
     def row_share(self, job: Job) -> float:
-        is_subset = self.resource == ROWS and job.fold != REFIT
+        is_subset = self.resource == ROWS and not job.is_refit
         return job.resource / len(self.data) if is_subset else 1.0
 
-    def is_sketch(self, job: Job) -> bool:
+    def is_thinned(self, job: Job) -> bool:
         """A low rung of `race` only ranks: it thins ensembles, and measures overfitting."""
-        return self.row_share(job) < 1 and job.resource < self.sketch_below
+        is_low = self.thin_below is not None and job.resource < self.thin_below
+        return is_low and self.row_share(job) < 1
 
     def refit_scale(self, resource: int) -> float:
         """How many times more rows a refit has than a fold's fit at this resource."""
@@ -82,7 +83,7 @@ class Problem:
 
     def forms(self, job: Job) -> dict[str, Any]:
         """The job's parameters in the spec's forms, with the resource if it is one."""
-        if job.candidate < 0:
+        if job.is_baseline:
             return {}
         return self.candidates.forms(job.candidate) | self._resource_param(job)
 

@@ -13,7 +13,7 @@ from sklearn.utils import get_tags
 from halvetune.data.dataset import Dataset, Rows
 from halvetune.data.folds import stopping_split
 from halvetune.data.subsets import subset
-from halvetune.engine.jobs import REFIT, Job
+from halvetune.engine.jobs import Job
 from halvetune.fitting.cache import Cache, size_of
 from halvetune.fitting.pipelines import addressed_to, is_plain_pipeline, is_skipped, shaping
 from halvetune.fitting.problem import Problem
@@ -73,11 +73,11 @@ class Stages:
             return cached.copied()  # type: ignore[no-any-return]
         start = time.perf_counter()
         if steps:
-            keeps_step = self._keeps_steps or job.fold == REFIT
+            keeps_step = self._keeps_steps or job.is_refit
             stage = _through(self.after(job, estimator, steps[:-1]), steps[-1], keeps_step)
         else:
             stage = self._cut(job, is_kernel)
-        if job.fold == REFIT:
+        if job.is_refit:
             return stage
         n_bytes = size_of(stage)
         is_slow = time.perf_counter() - start > n_bytes / _QUICK_BYTES_PER_SECOND
@@ -86,12 +86,12 @@ class Stages:
 
     def _cut(self, job: Job, is_kernel: bool) -> Stage:
         problem, data = self._problem, self._problem.data
-        if job.fold == REFIT:
+        if job.is_refit:
             return Stage(copied(data), {})
         train, held = self._rows(job)
         if problem.scores_training_rows:
             held["train"] = train
-        if problem.is_sketch(job):
+        if problem.is_thinned(job):
             held["sample"] = subset(train, _ROWS_TO_SEE_OVERFIT, data.strata, problem.seed)
 
         def part(rows: Rows) -> Dataset:
@@ -104,7 +104,7 @@ class Stages:
         train, validation = problem.folds[job.fold]
         strata, seed = problem.data.strata, problem.seed + job.fold
         n_validation = max(int(share * len(validation)), problem.least_validation_rows)
-        if problem.is_sketch(job):  # Each cut is finer than the last, and is made on one fold.
+        if problem.is_thinned(job):  # Each cut is finer than the last, and is made on one fold.
             n_validation = max(n_validation, min(job.resource, _ROWS_FOR_A_FINE_CUT))
         held = {"validation": subset(validation, n_validation, strata, seed)}
         train = subset(train, int(share * len(train)), strata, seed)

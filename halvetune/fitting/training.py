@@ -9,7 +9,6 @@ from sklearn.base import is_classifier
 
 from halvetune.data.dataset import Dataset
 from halvetune.data.folds import Fold, stopping_split
-from halvetune.engine.jobs import REFIT
 from halvetune.fitting.cache import Cache, size_of
 from halvetune.fitting.ensembles import (
     HISTOGRAM,
@@ -52,15 +51,15 @@ class Trainer:
         self, order: Order, model: Any, train: Dataset, stopping: Dataset | None, params: Params
     ) -> tuple[Any, int | None]:
         problem, job, family = self._problem, order.job, family_of(model)
-        if problem.resource == EPOCHS and job.candidate >= 0:
+        if problem.resource == EPOCHS and not job.is_baseline:
             return self._by_epochs(order, model, train, params), None
         if family is None:
             return _fit(order, model, train, params), None
         if order.rounds:
             model.set_params(**family.fixed_rounds(model, order.rounds))
-        if problem.is_sketch(job):
-            thin(model, family, job.resource / problem.sketch_below)
-        elif problem.growth and job.fold != REFIT and _can_grow(model, family, len(train)):
+        if problem.thin_below and problem.is_thinned(job):
+            thin(model, family, job.resource / problem.thin_below)
+        elif problem.growth and not job.is_refit and _can_grow(model, family, len(train)):
             return self._grown(order, model, family, train, params), None
         if stopping and problem.stopping and family.stop_early:
             params = params | family.stop_early(model, stopping, problem.stopping.rounds)
@@ -88,7 +87,7 @@ class Trainer:
     def _grown(
         self, order: Order, model: Any, family: Family, train: Dataset, params: Params
     ) -> Any:
-        key = (order.job.candidate < 0, *self._problem.lineage(order.job))
+        key = (order.job.is_baseline, *self._problem.lineage(order.job))
         wanted, earlier = n_trees(model, family), self._cache.get(key)
         if earlier is not None and n_trees(earlier, family) >= wanted:
             return family.first_trees(earlier, wanted)

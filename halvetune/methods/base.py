@@ -42,7 +42,7 @@ class Method(ABC):
     validation_floor: ClassVar = (100, 10)
     adaptive: ClassVar = False  # See `Schedule`.
     asynchronous: ClassVar = False
-    sketches: ClassVar = False  # See `Problem.is_sketch`.
+    thins: ClassVar = False  # See `Problem.is_thinned`.
 
     @abstractmethod
     def rungs(self, n_candidates: int) -> tuple[Rung, ...]: ...

@@ -21,7 +21,7 @@ class RaceMethod(Method):
     drops_repeats = True
     validation_floor = (500, 100)  # It cuts on one fold, so that fold has to be surer.
     adaptive = True
-    sketches = True
+    thins = True
 
     def rungs(self, n_candidates: int) -> tuple[Rung, ...]:
         data = self.data

@@ -150,7 +150,7 @@ def _plan(loaded: LoadedSpec, spec: Spec, earlier_winner: dict[str, Any] | None)
         seed=spec.random_state,
         scores_training_rows=spec.return_train_score,
         least_validation_rows=method.least_validation_rows,
-        sketch_below=schedule.rungs[-1].n_resources * method.sketches,
+        thin_below=schedule.rungs[-1].n_resources if method.thins else None,
         has_several_rungs=len(schedule.rungs) > 1,
         growth=growth_of(spec, space, examples, needs_whole_model(scorers)),
     )

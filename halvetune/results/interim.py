@@ -18,7 +18,7 @@ def interim_summary(header: dict[str, Any], fits: list[Fit], status: str) -> dic
     ending = Ending(_leader(ladder, tally), fits[-1].at if fits else 0.0, interrupted=True)
     return summarize(ending, ladder, tally, lambda job: forms[job[:2]], header) | {
         "status": status,
-        "n_candidates": len({job.candidate for job in ladder.results if job.candidate >= 0}),
+        "n_candidates": len({job.candidate for job in ladder.results if not job.is_baseline}),
     }
 
 

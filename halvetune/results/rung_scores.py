@@ -37,7 +37,7 @@ def rung_scores(run: StoredRun) -> list[RungScores]:
     scored: dict[int, Scored] = defaultdict(lambda: defaultdict(dict))
     for fit in run.fits:
         candidate, resource, fold = fit.result.job
-        if candidate >= 0 and math.isfinite(fit.result.score):
+        if not fit.result.job.is_baseline and math.isfinite(fit.result.score):
             scored[resource][candidate][fold] = fit
     rungs: dict[tuple[int, frozenset[int]], RungScores] = {}
     for resource, n_folds in _shapes(run, scored):
@@ -55,12 +55,12 @@ def rung_scores(run: StoredRun) -> list[RungScores]:
 
 def candidate_params(run: StoredRun) -> dict[int, dict[str, Any]]:
     """Without the resource, which may be a parameter too."""
-    latest = {fit.result.job.candidate: fit.params for fit in run.fits}
+    fits = (fit for fit in run.fits if not fit.result.job.is_baseline)
+    latest = {fit.result.job.candidate: fit.params for fit in fits}
     resource = run.plan["resource"]
     return {
         candidate: {name: form for name, form in params.items() if name != resource}
         for candidate, params in sorted(latest.items())
-        if candidate >= 0
     }
 
 

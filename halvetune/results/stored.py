@@ -83,4 +83,4 @@ def _current_summary(folder: RunFolder, fits: list[Fit], is_running: bool) -> di
 
 
 def _n_fits(fits: list[Fit]) -> int:
-    return sum(fit.result.job.candidate >= 0 for fit in fits)
+    return sum(not fit.result.job.is_baseline for fit in fits)

@@ -59,7 +59,7 @@ class Tally:
         candidate, resource, _ = result.job
         for warning in result.warnings:
             self.warnings.add(warning)
-        if candidate < 0:
+        if result.job.is_baseline:
             return result.error is not None
         self.n_fits[resource] += 1
         if result.error:

@@ -104,7 +104,7 @@ class Loop:
         return fit.result
 
     def _count(self, result: Result) -> bool:
-        if result.error and self._plan.spec.error_score == "raise" and result.job.candidate >= 0:
+        if result.error and self._plan.spec.error_score == "raise" and not result.job.is_baseline:
             self._fatal = self._fatal or result.error
         return self.tally.add(result)
 
@@ -147,7 +147,7 @@ class Loop:
         is_last = len(taken) < len(idle) or self.search.finished
         threads = max(1, workers.spare_threads() // len(taken)) if taken and is_last else 1
         for worker, job in taken:
-            if job.fold == REFIT:
+            if job.is_refit:
                 order = self._refits.order(self.search, job, threads)
                 workers.submit(worker, order, self._refits.timeout(job))
             else:
@@ -157,7 +157,7 @@ class Loop:
     def _take_in(self, report: Report) -> None:
         result, job = report.result, report.result.job
         forms = self._plan.problem.forms(job)
-        if job.fold == REFIT:
+        if job.is_refit:
             is_new_failure = result.error is not None
             self._refits.record(report)
             self._budget.record_refit(result)
@@ -166,7 +166,7 @@ class Loop:
             is_new_failure = self._count(result)
             self.search.record(result)
         if is_new_failure:
-            where = "the refit" if job.fold == REFIT else f"fold {job.fold} at {job.resource}"
+            where = "the refit" if job.is_refit else f"fold {job.fold} at {job.resource}"
             title = f"candidate {job.candidate} failed on {where}: {to_json(forms)}"
             self._claim.require_held()
             self._folder.log(f"{title}\n{report.traceback or result.error}\n")
