@@ -14,11 +14,11 @@ from halvetune.engine.policy import Field, Guide, Policy
 from halvetune.engine.schedule import Rung, Schedule
 from halvetune.errors import mistake
 from halvetune.fitting.problem import EPOCHS, ROWS
+from halvetune.keys.limits import MAX_CANDIDATES
 from halvetune.space.candidates import Candidates
 from halvetune.space.samplers import draw, draw_on
 from halvetune.space.space import Space
 from halvetune.spec import Spec
-from halvetune.spec.limits import MAX_CANDIDATES
 
 MAX_RUNGS = 200
 # A search that ends with its budget draws more candidates than it could ever try.

@@ -5,8 +5,8 @@ from halvetune.engine.ladder import Ladder
 from halvetune.engine.policy import Field, Policy
 from halvetune.engine.schedule import Rung, halving_counts, halving_rungs
 from halvetune.errors import mistake
+from halvetune.keys.limits import MAX_CANDIDATES
 from halvetune.methods.base import Method
-from halvetune.spec.limits import MAX_CANDIDATES
 
 
 class HalvingMethod(Method):

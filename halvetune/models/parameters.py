@@ -9,7 +9,7 @@ from typing import Any
 
 from sklearn.utils._param_validation import HasMethods, make_constraint
 
-from halvetune.spec.building.importing import is_import_path
+from halvetune.keys.import_paths import is_import_path
 
 
 @lru_cache(maxsize=256)

@@ -5,10 +5,10 @@ from pathlib import Path
 from typing import Any
 
 from halvetune.errors import GateError, HalvetuneError, as_yaml
+from halvetune.keys.scalars import read_scalar
 from halvetune.results.folder import RunFolder
 from halvetune.results.stored import header_of
 from halvetune.results.summary_keys import names_a_winner
-from halvetune.spec.scalars import read_scalar
 
 Summary = dict[str, Any]
 

@@ -10,9 +10,9 @@ from numpy.typing import NDArray
 
 from halvetune.engine.jobs import DUMMY, UNTUNED, Job, Result
 from halvetune.engine.ladder import Entry, Ladder
+from halvetune.keys.scalars import write_yaml
 from halvetune.results.folder import LOG
 from halvetune.results.tally import Tally
-from halvetune.spec.scalars import write_yaml
 
 _N_RIVALS = 5
 _CONFIDENCE = 0.95

@@ -8,10 +8,10 @@ from scipy import stats
 from sklearn.model_selection import ParameterSampler
 
 from halvetune.errors import mistake
+from halvetune.keys.limits import MAX_CANDIDATES
 from halvetune.space.candidates import Candidates
 from halvetune.space.dimensions import Array, Choices
 from halvetune.space.space import Space
-from halvetune.spec.limits import MAX_CANDIDATES
 
 _HOME = ""  # No parameter has this name.
 _SOBOL_BITS = 30

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from typing import Any
 
+from halvetune.keys.import_paths import is_import_path
 from halvetune.spec.models import Spec
 
 
@@ -15,5 +16,5 @@ def _dotted_names(form: Any) -> Iterator[str]:
     if isinstance(form, dict | list):
         for item in form.values() if isinstance(form, dict) else form:
             yield from _dotted_names(item)
-    elif isinstance(form, str) and "." in form and all(map(str.isidentifier, form.split("."))):
+    elif is_import_path(form):
         yield form

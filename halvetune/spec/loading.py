@@ -7,12 +7,12 @@ from pathlib import Path
 from typing import Any
 
 from halvetune.errors import HalvetuneError, MistakeCollector, mistake
+from halvetune.keys.scalars import write_yaml
 from halvetune.spec.models import Spec
 from halvetune.spec.overrides import apply_override
 from halvetune.spec.places import Places
 from halvetune.spec.plain import make_plain
 from halvetune.spec.reading import Document, read_text
-from halvetune.spec.scalars import write_yaml
 from halvetune.spec.validation import validate
 
 _UNNAMED = "spec"

@@ -3,11 +3,9 @@
 import math
 from typing import TYPE_CHECKING, Annotated, Any, Literal
 
-from pydantic import BaseModel, ConfigDict, Field, model_validator
+from pydantic import Field, model_validator
 
-from halvetune.spec.limits import MAX_CANDIDATES
-from halvetune.spec.methods import METHODS, SAMPLERS, chosen_method, methods_taking
-from halvetune.spec.values import (
+from halvetune.keys.kinds import (
     WHOLE,
     Arguments,
     Character,
@@ -25,10 +23,13 @@ from halvetune.spec.values import (
     Quote,
     SearchSpace,
     Seconds,
+    Section,
     Separator,
     Text,
     expecting,
 )
+from halvetune.keys.limits import MAX_CANDIDATES
+from halvetune.spec.methods import METHODS, SAMPLERS, chosen_method, methods_taking
 
 _Marker = str | int | float
 if TYPE_CHECKING:
@@ -36,10 +37,6 @@ if TYPE_CHECKING:
     _Sampler = str
 else:
     _Method, _Sampler = Literal[*METHODS], Literal[*SAMPLERS]
-
-
-class Section(BaseModel):
-    model_config = ConfigDict(extra="forbid", frozen=True, strict=True, defer_build=True)
 
 
 class ReadOptions(Section):

@@ -3,10 +3,10 @@
 from typing import Any
 
 from halvetune.errors import HalvetuneError, KeyPath, MistakeCollector, dotted, mistake
-from halvetune.spec.limits import Allowance
+from halvetune.keys.limits import Allowance
+from halvetune.keys.scalars import read_scalar
 from halvetune.spec.places import Places
 from halvetune.spec.reading import Document
-from halvetune.spec.scalars import read_scalar
 
 _PLACE = "--set"
 _BY_COLUMN = ("data.read.dtype.", "data.read.na_values.")

@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from typing import Any
 
 from halvetune.errors import HalvetuneError, KeyPath, Mistake, Mistakes, dotted
-from halvetune.spec.scalars import read_scalar
+from halvetune.keys.scalars import read_scalar
 
 _MAX_SHOWN = 50
 

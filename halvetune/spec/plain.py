@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from halvetune.errors import KeyPath, MistakeCollector
-from halvetune.spec.limits import MAX_VALUES, Allowance
+from halvetune.keys.limits import MAX_VALUES, Allowance
 
 
 def make_plain(value: Any, source: str) -> Any:

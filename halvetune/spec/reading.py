@@ -13,9 +13,9 @@ from typing import Any
 import yaml
 
 from halvetune.errors import HalvetuneError, KeyPath, MistakeCollector
-from halvetune.spec.limits import MAX_BYTES, MAX_DEPTH, Allowance
+from halvetune.keys.limits import MAX_BYTES, MAX_DEPTH, Allowance
+from halvetune.keys.scalars import MERGE_KEY, is_python_tuple, read_scalar
 from halvetune.spec.places import Places
-from halvetune.spec.scalars import MERGE_KEY, is_python_tuple, read_scalar
 
 _PARSER = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
 _CORE_TAG = "tag:yaml.org,2002:"

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from halvetune.errors import KeyPath, Mistake
+from halvetune.keys.kinds import subspaces_of
 from halvetune.spec.methods import METHODS, chosen_method, methods_taking
 
 _Raw = dict[Any, Any]
@@ -17,13 +18,6 @@ def broken_rules(raw: _Raw) -> Iterator[Mistake]:
     yield from _resource_rules(given)
     if (method := chosen_method(given)) in tuple(METHODS):
         yield from _ignored_by_method(given, method)
-
-
-def subspaces_of(space: Any, key: KeyPath) -> list[tuple[KeyPath, Any]]:
-    """The mappings of a grid or of distributions, each with its key."""
-    if isinstance(space, list):
-        return [((*key, index), each) for index, each in enumerate(space)]
-    return [(key, space)]
 
 
 def _without_nulls(raw: _Raw) -> _Raw:

@@ -11,7 +11,8 @@ from scipy import stats
 from sklearn.svm import SVC
 
 from halvetune.errors import HalvetuneError, mistake
-from halvetune.spec import Spec, limits, load_spec, parse_value
+from halvetune.keys import limits
+from halvetune.spec import Spec, load_spec, parse_value
 from halvetune.spec.models import SECTIONS
 
 HEAD = "data:\n  path: a.csv\n  target: y\nestimator: sklearn.svm.SVC\n"

@@ -10,7 +10,7 @@ from typing import Any
 import yaml
 
 from halvetune.errors import KeyPath
-from halvetune.spec.scalars import read_scalar, write_yaml
+from halvetune.keys.scalars import read_scalar, write_yaml
 
 _WIDTH = 100
 _PLAIN = re.compile(r"(?:[A-Za-z_]|\.\./)[\w./-]*", re.ASCII)

@@ -10,6 +10,7 @@ from traceback import extract_tb
 from types import ModuleType
 
 from halvetune.errors import KeyPath, Mistakes, did_you_mean, mistake
+from halvetune.keys.import_paths import is_import_path
 
 _PACKAGES = {"lightgbm": "lightgbm", "xgboost": "xgboost", "imblearn": "imbalanced-learn"}
 _EXPERIMENTAL = {
@@ -57,10 +58,6 @@ def local_sources(folder: Path) -> dict[str, Path]:
         if isinstance(file, str) and file.startswith(starts) and package != "halvetune":
             sources[name] = Path(file)
     return dict(sorted(sources.items()))
-
-
-def is_import_path(text: object) -> bool:
-    return isinstance(text, str) and "." in text and all(map(str.isidentifier, text.split(".")))
 
 
 def resolve(path: str, key: KeyPath) -> object:

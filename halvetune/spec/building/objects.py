@@ -10,9 +10,10 @@ from typing import Any, Literal
 from sklearn.pipeline import Pipeline
 
 from halvetune.errors import KeyPath, MistakeCollector, did_you_mean, mistake
+from halvetune.keys.import_paths import is_import_path
 from halvetune.models.booster_names import clashes, main_names
 from halvetune.models.parameters import Parameter, constructor_defaults
-from halvetune.spec.building.importing import is_import_path, resolve
+from halvetune.spec.building.importing import resolve
 
 Kind = Literal["estimator", "splitter", "distribution", "value"]
 

@@ -4,10 +4,10 @@ from typing import Any
 
 from halvetune.errors import MistakeCollector
 from halvetune.fitting.problem import EPOCHS, ROWS
+from halvetune.keys.kinds import subspaces_of
 from halvetune.space.space import Space
 from halvetune.spec import Spec
 from halvetune.spec.building.objects import Builder
-from halvetune.spec.rules import subspaces_of
 
 
 def spec_space(spec: Spec, estimator: Any) -> Space:

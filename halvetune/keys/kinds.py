@@ -7,17 +7,23 @@ from typing import Annotated, Any, Literal
 
 from pydantic import (
     AfterValidator,
+    BaseModel,
     BeforeValidator,
+    ConfigDict,
     Field,
     ValidationError,
     ValidatorFunctionWrapHandler,
     WrapValidator,
 )
 
-from halvetune.errors import did_you_mean
+from halvetune.errors import KeyPath, did_you_mean
 
 _SECONDS_PER_UNIT = {"ms": 0.001, "s": 1, "sec": 1, "m": 60, "min": 60, "h": 3600, "d": 86400}
 _DURATION_PART = re.compile(r"([0-9]{1,12}(?:\.[0-9]+)?) ?(ms|sec|min|[smhd]) ?")
+
+
+class Section(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True, strict=True, defer_build=True)
 
 
 def expecting(wanted: str) -> WrapValidator:
@@ -120,3 +126,10 @@ SearchSpace = Annotated[
     dict[str, Any] | Annotated[list[dict[str, Any]], Field(min_length=1)] | None,
     expecting("a mapping of parameter names to values, or a list of such mappings"),
 ]
+
+
+def subspaces_of(space: Any, key: KeyPath) -> list[tuple[KeyPath, Any]]:
+    """The mappings of a grid or of distributions, each with its key."""
+    if isinstance(space, list):
+        return [((*key, index), each) for index, each in enumerate(space)]
+    return [(key, space)]
