@@ -1,10 +1,5 @@
-"""A module for each method, under its name. Its `METHOD` gives its defaults, rungs and policy."""
+"""A folder for each method, under its name.
 
-from importlib import import_module
-
-from halvetune.methods.base import Method
-
-
-def method_named(name: str) -> type[Method]:
-    method: type[Method] = import_module(f"{__name__}.{name}").METHOD
-    return method
+Its `keys` are quick to import, its `rungs` and `policy` are pure, and its `method` joins them to
+the settings and the data.
+"""

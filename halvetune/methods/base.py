@@ -1,10 +1,11 @@
-"""What all methods make of a spec, unless they say otherwise."""
+"""What all methods make of the settings, unless they say otherwise."""
 
 import math
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property
+from importlib import import_module
 from typing import Any, ClassVar
 
 from halvetune.data.dataset import Dataset
@@ -15,10 +16,10 @@ from halvetune.engine.schedule import Rung, Schedule
 from halvetune.errors import mistake
 from halvetune.fitting.problem import EPOCHS, ROWS
 from halvetune.keys.limits import MAX_CANDIDATES
+from halvetune.methods.settings import Settings
 from halvetune.space.candidates import Candidates
 from halvetune.space.samplers import draw, draw_on
 from halvetune.space.space import Space
-from halvetune.spec import Spec
 
 MAX_RUNGS = 200
 # A search that ends with its budget draws more candidates than it could ever try.
@@ -28,7 +29,8 @@ _FEWEST_SOBOL_POINTS = 2**14  # They cost next to nothing.
 
 @dataclass(frozen=True)
 class Method(ABC):
-    spec: Spec
+    settings: Settings
+    is_grid: bool
     data: Dataset
     splitter: Any
     folds: tuple[Fold, ...]
@@ -53,22 +55,26 @@ class Method(ABC):
     def guide(self, candidates: Candidates) -> Guide | None:
         return None
 
+    def n_probed(self, schedule: Schedule) -> int:
+        """How many candidates it scores on all folds before the first rung."""
+        return 0
+
     def candidates(self, space: Space) -> Candidates:
-        spec = self.spec
-        if spec.param_grid is not None:
-            return draw(space, "grid", 0, spec.random_state)
-        n = spec.n_candidates if isinstance(spec.n_candidates, int) else self.n_to_draw()
-        return draw(space, self.sampler, n, spec.random_state, distinct=self.drops_repeats)
+        settings = self.settings
+        if self.is_grid:
+            return draw(space, "grid", 0, settings.random_state)
+        n = settings.n_candidates if isinstance(settings.n_candidates, int) else self.n_to_draw()
+        return draw(space, self.sampler, n, settings.random_state, distinct=self.drops_repeats)
 
     def n_to_draw(self) -> int:
-        """Where the spec gives no number."""
+        """Where the settings give no number."""
         return self.default_n_candidates
 
     def for_budget(self, planned: Candidates) -> Candidates:
         """The planned candidates, and as many more as the time budget could try."""
         if not self.is_open_ended:
             return planned
-        n = math.ceil(_CANDIDATES_PER_SECOND * (self.spec.time_budget or 0))
+        n = math.ceil(_CANDIDATES_PER_SECOND * (self.settings.time_budget or 0))
         return self._drawn_on(planned, max(n, _FEWEST_SOBOL_POINTS * (self.sampler == "sobol")))
 
     def including(self, candidates: Candidates, number: int) -> Candidates:
@@ -80,40 +86,39 @@ class Method(ABC):
         return candidates
 
     def _drawn_on(self, candidates: Candidates, n: int) -> Candidates:
-        return draw_on(candidates, self.sampler, min(n, MAX_CANDIDATES), self.spec.random_state)
+        return draw_on(candidates, self.sampler, min(n, MAX_CANDIDATES), self.settings.random_state)
 
     def schedule(self, n_candidates: int) -> Schedule:
         if math.log(max(n_candidates, self.largest)) > MAX_RUNGS * math.log(self.factor):
             raise mistake("factor", f"it would take over {MAX_RUNGS} rungs; use a larger one")
         return Schedule(
-            self.spec.method,
+            self.settings.method,
             self.rungs(n_candidates),
             self.factor,
-            bootstrap_count=self.spec.bootstrap_count,
             shuffled_folds=is_shuffled(self.splitter) and self.data.groups is None,
             adaptive=self.adaptive,
             asynchronous=self.asynchronous,
-            anytime=self.spec.time_budget is not None,
+            anytime=self.settings.time_budget is not None,
             open_ended=self.is_open_ended,
         )
 
     @property
     def sampler(self) -> str:
-        return self.spec.sampler or self.default_sampler
+        return self.settings.sampler or self.default_sampler
 
     @cached_property
     def factor(self) -> Fraction:
-        return Fraction(str(self.spec.factor or self.default_factor))
+        return Fraction(str(self.settings.factor or self.default_factor))
 
     @property
     def can_draw_on(self) -> bool:
         """Whether a time budget would keep it drawing candidates."""
-        draws = self.spec.param_distributions is not None and self.spec.n_candidates is None
+        draws = not self.is_grid and self.settings.n_candidates is None
         return draws and self.adaptive
 
     @property
     def is_open_ended(self) -> bool:
-        return self.can_draw_on and self.spec.time_budget is not None
+        return self.can_draw_on and self.settings.time_budget is not None
 
     @cached_property
     def distinct(self) -> Dataset:
@@ -132,10 +137,10 @@ class Method(ABC):
 
     @cached_property
     def largest(self) -> int:
-        wanted, n_rows = self.spec.max_resources, len(self.data)
+        wanted, n_rows = self.settings.max_resources, len(self.data)
         if wanted == "auto":
-            return n_rows if self.spec.resource == ROWS else self._largest_by_default()
-        if self.spec.resource == ROWS and wanted > n_rows:
+            return n_rows if self.settings.resource == ROWS else self._largest_by_default()
+        if self.settings.resource == ROWS and wanted > n_rows:
             problem = f"it is {wanted:,}, but there are {n_rows:,} rows"
             raise mistake("max_resources", f"{problem}; lower it, or remove it")
         return wanted
@@ -143,25 +148,32 @@ class Method(ABC):
     @cached_property
     def smallest(self) -> int:
         """`min_resources` if it is a number, else what scikit-learn means by `smallest`."""
-        if isinstance(self.spec.min_resources, int):
-            least = self.spec.min_resources
-        elif self.spec.resource == ROWS:
+        if isinstance(self.settings.min_resources, int):
+            least = self.settings.min_resources
+        elif self.settings.resource == ROWS:
             least = min(2 * len(self.folds) * max(1, self.data.n_classes), len(self.data))
         else:
             least = 1
         if least > self.largest:
-            key = "min_resources" if self.spec.min_resources == least else "max_resources"
+            key = "min_resources" if self.settings.min_resources == least else "max_resources"
             problem = f"the first rung needs {least:,}, but the last has at most {self.largest:,}"
             raise mistake(key, f"{problem}; lower min_resources or raise max_resources")
         return least
 
     def own_resource(self) -> object:
         """The estimator's own value of the parameter that the rungs set."""
-        resource = self.spec.resource
+        resource = self.settings.resource
         return None if resource == EPOCHS else self.estimator.get_params().get(resource)
 
     def _largest_by_default(self) -> int:
         own = self.own_resource()
         if not isinstance(own, int) or own < 1:
-            raise mistake("max_resources", f"missing; say how many {self.spec.resource} to end on")
+            raise mistake(
+                "max_resources", f"missing; say how many {self.settings.resource} to end on"
+            )
         return own
+
+
+def method_named(name: str) -> type[Method]:
+    method: type[Method] = import_module(f"halvetune.methods.{name}.method").METHOD
+    return method

@@ -6,7 +6,6 @@ from typing import Any
 from scipy import sparse
 
 from halvetune.data.folds import is_shuffled
-from halvetune.engine.race import n_probed
 from halvetune.fitting.pipelines import is_plain_pipeline, is_skipped
 from halvetune.planning.plan import Plan
 from halvetune.spec.building.inputs import feature_names
@@ -23,7 +22,7 @@ def describe(plan: Plan) -> dict[str, Any]:
         "n_fits": sum(schedule.new_fits),
         "rungs": [asdict(rung) for rung in rungs],
         "expected": schedule.adaptive,
-        "n_probed": n_probed(schedule),
+        "n_probed": plan.method.n_probed(schedule),
         "open_ended": schedule.open_ended,
         "resource": problem.resource,
         "factor": float(schedule.factor),

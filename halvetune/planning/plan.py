@@ -31,8 +31,7 @@ from halvetune.errors import HalvetuneError, MistakeCollector, Mistakes, mistake
 from halvetune.fitting.pipelines import last_step
 from halvetune.fitting.problem import Problem, Stopping
 from halvetune.fitting.scoring import needs_whole_model
-from halvetune.methods import method_named
-from halvetune.methods.base import Method
+from halvetune.methods.base import Method, method_named
 from halvetune.planning.abilities import check_abilities
 from halvetune.planning.placement import growth_of, placement_for
 from halvetune.planning.scorers import build_scorers, check_classes, suit_scorers
@@ -126,7 +125,9 @@ def _plan(loaded: LoadedSpec, spec: Spec, earlier_winner: dict[str, Any] | None)
     with found.check():
         splitter, folds = _folds(spec, data, splitter)
         inputs.notes += _notes_on_copies(data, folds) + check_classes(scorers, data, folds, test)
-        method = method_named(spec.method)(spec, data, splitter, folds, examples[0])
+        method = method_named(spec.method)(
+            spec, spec.param_grid is not None, data, splitter, folds, examples[0]
+        )
         candidates = method.candidates(space)
         if earlier_winner is not None:
             candidates = _with_earlier_winner(candidates, earlier_winner, spec.resource)

@@ -10,7 +10,6 @@ from tempfile import TemporaryDirectory
 from typing import Any
 
 from halvetune.engine.jobs import Job, Result
-from halvetune.engine.race import n_probed
 from halvetune.fitting.problem import Order
 from halvetune.planning.plan import Plan
 from halvetune.results.folder import LOG
@@ -137,7 +136,7 @@ def search_seconds(plan: Plan, tally: Tally, n_jobs: int) -> float:
 
     fit_seconds = [one_fit(rung.n_candidates, rung.n_resources) for rung in rungs]
     n_fits = list(schedule.new_fits)
-    n_fits[0] += n_probed(schedule) * (schedule.n_folds - rungs[0].n_folds)
+    n_fits[0] += plan.method.n_probed(schedule) * (schedule.n_folds - rungs[0].n_folds)
     n_fits[-1] += schedule.n_folds * spec.baseline
     rounds = (math.ceil(n / n_jobs) for n in n_fits)
     search = sum(n * seconds for n, seconds in zip(rounds, fit_seconds, strict=True))

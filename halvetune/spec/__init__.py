@@ -2,12 +2,11 @@
 
 from halvetune.spec.import_paths import import_paths
 from halvetune.spec.loading import LoadedSpec, load_spec
-from halvetune.spec.models import DataSpec, EarlyStopping, ReadOptions, Spec
+from halvetune.spec.models import DataSpec, ReadOptions, Spec
 from halvetune.spec.reading import parse_value
 
 __all__ = [
     "DataSpec",
-    "EarlyStopping",
     "LoadedSpec",
     "ReadOptions",
     "Spec",

@@ -5,7 +5,7 @@ from typing import Any
 
 from halvetune.errors import KeyPath, Mistake
 from halvetune.keys.kinds import subspaces_of
-from halvetune.spec.methods import METHODS, chosen_method, methods_taking
+from halvetune.methods.catalog import METHODS, chosen_method, methods_taking
 
 _Raw = dict[Any, Any]
 

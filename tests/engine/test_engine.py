@@ -1,18 +1,21 @@
 import math
 from fractions import Fraction
+from functools import partial
 from random import Random
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from halvetune.engine.asha import Asha
 from halvetune.engine.backlog import Backlog, Placement
-from halvetune.engine.halving import Halving
 from halvetune.engine.jobs import Job
 from halvetune.engine.policy import Field
-from halvetune.engine.schedule import Rung, Schedule, asha_rungs, halving_counts, halving_rungs
+from halvetune.engine.schedule import Rung, Schedule
 from halvetune.engine.search import Search
+from halvetune.methods.asha.policy import Asha
+from halvetune.methods.asha.rungs import asha_rungs
+from halvetune.methods.halving.policy import Halving
+from halvetune.methods.halving.rungs import halving_counts, halving_rungs
 from tests.simulation import scored, simulate
 
 SEEDS = st.integers(0, 10**6)
@@ -36,11 +39,12 @@ class World:
             "halving": halving_rungs(counts, factor=factor, aggressive=seed % 2, **sizes),
             "asha": asha_rungs(self.n, factor=factor, skipped=0, **sizes),
         }[method]
-        self.schedule = Schedule(method, rungs, factor, bootstrap_count=random.choice([0, 0, 3]))
+        self.schedule = Schedule(method, rungs, factor)
+        self.asha = partial(Asha, bootstrap_count=random.choice([0, 0, 3]))
 
     def search(self):
         placement = Placement(lambda job: (job.candidate % 3, job.fold))
-        policy = Asha if self.schedule.method == "asha" else Halving
+        policy = self.asha if self.schedule.method == "asha" else Halving
         field = Field(range(self.n), self.protected)
         return Search(self.schedule, policy, field, self.twins, placement)
 

@@ -1,15 +1,17 @@
 import math
 from fractions import Fraction
+from functools import partial
 
 import optuna
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from halvetune.engine.asha import Asha
 from halvetune.engine.policy import Field
-from halvetune.engine.schedule import Schedule, asha_rungs
+from halvetune.engine.schedule import Schedule
 from halvetune.engine.search import Search
+from halvetune.methods.asha.policy import Asha
+from halvetune.methods.asha.rungs import asha_rungs
 from tests.simulation import scored, simulate
 
 optuna.logging.set_verbosity(optuna.logging.ERROR)
@@ -19,7 +21,8 @@ SCORES = st.sampled_from([math.nan, 0.0, 1.0, 1.0, 2.0]) | st.floats(-5, 5)
 def asha(n, largest, *, smallest=1, factor=2, skipped=0, bootstrap=0, n_folds=1):
     sizes = {"smallest": smallest, "largest": largest, "n_folds": n_folds, "skipped": skipped}
     rungs = asha_rungs(n, factor=Fraction(factor), **sizes)
-    return Search(Schedule("asha", rungs, Fraction(factor), bootstrap), Asha, Field(range(n)))
+    policy = partial(Asha, bootstrap_count=bootstrap)
+    return Search(Schedule("asha", rungs, Fraction(factor)), policy, Field(range(n)))
 
 
 def last_step(study, score_at, largest):

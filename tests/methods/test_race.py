@@ -151,7 +151,7 @@ def test_a_budget_that_is_enough_completes(tune):
 
 
 def test_the_guide_finds_in_a_few_picks_what_drawing_does_not(write_spec):
-    from halvetune.methods.guide import Guide
+    from halvetune.methods.race.guide import Guide
     from halvetune.planning.plan import make_plan
     from halvetune.spec import load_spec
     from halvetune.spec.building.importing import importable

@@ -8,12 +8,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from halvetune.engine.anytime_race import race_policy
 from halvetune.engine.jobs import Result
 from halvetune.engine.policy import Field
-from halvetune.engine.race_rungs import Evidence, race_rungs
 from halvetune.engine.schedule import Schedule
 from halvetune.engine.search import Search
+from halvetune.methods.race.anytime import race_policy
+from halvetune.methods.race.rungs import Evidence, race_rungs
 from tests.simulation import scored, simulate
 
 THREE = Fraction(3)

@@ -9,8 +9,8 @@ from sklearn.experimental import enable_halving_search_cv  # noqa: F401
 from sklearn.model_selection import HalvingGridSearchCV, HalvingRandomSearchCV
 
 import halvetune
-from halvetune.engine.schedule import n_powers
 from halvetune.errors import HalvetuneError
+from halvetune.methods.halving.rungs import n_powers
 
 CONFIGS = Path(__file__).parents[2] / "configs"
 ROWS = {"loader": "sklearn.datasets.make_classification", "params": {"n_samples": 400}}

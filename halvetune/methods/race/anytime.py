@@ -9,8 +9,8 @@ from random import Random
 from halvetune.engine.jobs import Job
 from halvetune.engine.ladder import Entry, Ladder
 from halvetune.engine.policy import Field, Policy, Task
-from halvetune.engine.race import Race
-from halvetune.engine.waiting_list import WaitingList
+from halvetune.methods.race.policy import Race
+from halvetune.methods.race.waiting_list import WaitingList
 
 # Once the planned field has been tried, the guide's picks get this share of the fitting time.
 _GUIDED_SHARE = 0.8

@@ -1,9 +1,10 @@
-"""The rungs and defaults of Optuna's `SuccessiveHalvingPruner`."""
+"""What `asha` makes of the settings and the data."""
 
-from halvetune.engine.asha import Asha
 from halvetune.engine.ladder import Ladder
 from halvetune.engine.policy import Field, Policy
-from halvetune.engine.schedule import Rung, asha_rungs
+from halvetune.engine.schedule import Rung
+from halvetune.methods.asha.policy import Asha
+from halvetune.methods.asha.rungs import asha_rungs
 from halvetune.methods.base import MAX_RUNGS, Method
 
 _SPAN = 100  # By default, the last rung has at most this many times the first rung's resource.
@@ -15,18 +16,18 @@ class AshaMethod(Method):
     asynchronous = True
 
     def rungs(self, n_candidates: int) -> tuple[Rung, ...]:
-        is_auto = self.spec.min_resources in (None, "auto")
+        is_auto = self.settings.min_resources in (None, "auto")
         return asha_rungs(
             n_candidates,
             smallest=max(self.smallest, self.largest // _SPAN if is_auto else 0),
             largest=self.largest,
             factor=self.factor,
             n_folds=len(self.folds),
-            skipped=min(self.spec.min_early_stopping_rate, MAX_RUNGS),
+            skipped=min(self.settings.min_early_stopping_rate, MAX_RUNGS),
         )
 
     def policy(self, ladder: Ladder, field: Field) -> Policy:
-        return Asha(ladder, field)
+        return Asha(ladder, field, self.settings.bootstrap_count)
 
 
 METHOD = AshaMethod

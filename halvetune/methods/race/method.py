@@ -1,16 +1,17 @@
-"""Halving that grows rows first and folds last."""
+"""What `race` makes of the settings and the data."""
 
 import math
 
 from halvetune.data.folds import is_forward
-from halvetune.engine.anytime_race import race_policy
 from halvetune.engine.ladder import Ladder
 from halvetune.engine.policy import Field, Policy
-from halvetune.engine.race_rungs import Evidence, race_rungs
-from halvetune.engine.schedule import Rung
+from halvetune.engine.schedule import Rung, Schedule
 from halvetune.fitting.problem import ROWS
 from halvetune.methods.base import Method
-from halvetune.methods.guide import Guide
+from halvetune.methods.race.anytime import race_policy
+from halvetune.methods.race.guide import Guide
+from halvetune.methods.race.policy import n_probed
+from halvetune.methods.race.rungs import Evidence, race_rungs
 from halvetune.space.candidates import Candidates
 
 _SPAN = 10  # By default, the last rung has at most this many times the first one's parameter.
@@ -33,9 +34,9 @@ class RaceMethod(Method):
             rare_share=self.rare_share,
             folds_differ=has_keys or is_forward(self.splitter),
         )
-        if self.spec.min_resources is not None:
+        if self.settings.min_resources is not None:
             smallest = self.smallest
-        elif self.spec.resource == ROWS:
+        elif self.settings.resource == ROWS:
             smallest = evidence.fewest_rows(self.largest)
         else:
             smallest = max(1, self.largest // _SPAN)
@@ -50,8 +51,11 @@ class RaceMethod(Method):
     def policy(self, ladder: Ladder, field: Field) -> Policy:
         return race_policy(ladder, field)
 
+    def n_probed(self, schedule: Schedule) -> int:
+        return n_probed(schedule)
+
     def guide(self, candidates: Candidates) -> Guide | None:
-        return Guide(candidates) if self.is_open_ended and self.spec.sampler is None else None
+        return Guide(candidates) if self.is_open_ended and self.settings.sampler is None else None
 
 
 METHOD = RaceMethod

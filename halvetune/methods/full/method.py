@@ -1,10 +1,10 @@
-"""Every candidate on every fold: halving with a single rung."""
+"""What `full` makes of the settings and the data."""
 
-from halvetune.engine.halving import Halving
 from halvetune.engine.ladder import Ladder
 from halvetune.engine.policy import Field, Policy
 from halvetune.engine.schedule import Rung
 from halvetune.methods.base import Method
+from halvetune.methods.halving.policy import Halving
 
 
 class FullMethod(Method):

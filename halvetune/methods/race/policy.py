@@ -7,12 +7,12 @@ from statistics import fmean
 
 import numpy as np
 
-from halvetune.engine.agreement import Scores, Trust, expected_gain, fold_noise, trust_from
-from halvetune.engine.halving import Halving
 from halvetune.engine.jobs import Job
 from halvetune.engine.ladder import Entry, Ladder
 from halvetune.engine.policy import Field, Task
 from halvetune.engine.schedule import Schedule
+from halvetune.methods.halving.policy import Halving
+from halvetune.methods.race.agreement import Scores, Trust, expected_gain, fold_noise, trust_from
 
 _N_PROBED = 8
 _MOST_FOR_NOISE = 20

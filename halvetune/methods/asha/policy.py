@@ -10,8 +10,9 @@ from halvetune.engine.policy import Field, Policy, Task
 
 
 class Asha(Policy):
-    def __init__(self, ladder: Ladder, field: Field) -> None:
+    def __init__(self, ladder: Ladder, field: Field, bootstrap_count: int = 0) -> None:
         super().__init__(ladder, field)
+        self._bootstrap_count = bootstrap_count
         self._unstarted = deque(field.protected_first(field.candidates))
         self._scores: list[list[float]] = [[] for _ in self.rungs]  # Ascending.
         self._held: list[list[int]] = [[] for _ in self.rungs]
@@ -68,7 +69,7 @@ class Asha(Policy):
             return False
         insort(self._scores[rung], score)
         is_protected = candidate == self.field.protected
-        if len(self._scores[rung]) <= self.ladder.schedule.bootstrap_count:
+        if len(self._scores[rung]) <= self._bootstrap_count:
             self._held[rung].append(candidate)
             return is_protected
         held, self._held[rung] = self._held[rung], []

@@ -1,0 +1,1 @@
+"""The rungs and defaults of Optuna's `SuccessiveHalvingPruner`."""

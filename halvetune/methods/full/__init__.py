@@ -1,0 +1,1 @@
+"""Every candidate on every fold: halving with a single rung."""

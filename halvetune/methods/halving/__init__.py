@@ -1,0 +1,1 @@
+"""The schedule and defaults of scikit-learn's `Halving*SearchCV`."""

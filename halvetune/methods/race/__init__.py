@@ -1,0 +1,1 @@
+"""Halving that grows rows first and folds last."""
