@@ -18,12 +18,12 @@ from benchmarks.machinery import _idle_spec
 from halvetune.engine.earlier import Earlier
 from halvetune.engine.jobs import Result
 from halvetune.fitting.problem import Report
-from halvetune.planning.plan import make_plan
 from halvetune.results.claim import claimed
 from halvetune.running.loop import Loop
 from halvetune.running.options import Watcher
 from halvetune.spec import load_spec
 from halvetune.spec.building.importing import importable
+from halvetune.spec.building.request import plan_spec
 
 LOOPBACK = ("--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0")
 NAPS = {"resource": "n_naps", "min_resources": 1, "refit": False}
@@ -129,7 +129,7 @@ def thousand_workers(n_workers=1000, n_fits=10_000):
     for method in ("asha", "race"):
         spec = _idle_spec(method=method, n_candidates=n_fits, max_resources=27, **NAPS)
         with processes.spec_file(spec) as path, importable(path.parent):
-            plan, signals = make_plan(load_spec(path, ())), []
+            plan, signals = plan_spec(load_spec(path, ())), []
             with claimed(path.with_name("run"), {}, fresh=False) as claim:
                 claim.folder.journal.open({})
                 loop = Loop(plan, claim, Earlier(), time.monotonic())

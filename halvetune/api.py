@@ -30,11 +30,11 @@ def plan(
         loaded = _load(spec, overrides, for_workers=estimate)
 
         from halvetune.planning.describing import describe
-        from halvetune.planning.plan import make_plan
         from halvetune.spec.building.importing import importable
+        from halvetune.spec.building.request import plan_spec
 
     with importable(loaded.folder):
-        made = make_plan(loaded)
+        made = plan_spec(loaded)
         if not estimate:
             return describe(made)
         from halvetune.running.estimate import estimate_time

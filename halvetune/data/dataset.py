@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from numpy.typing import NDArray
 from sklearn.utils import _safe_indexing
 
@@ -64,3 +65,10 @@ class Dataset:
             return 1.0
         counts = np.bincount(self.strata)
         return float(counts[counts > 0].min() / len(self))
+
+
+def feature_names(X: Any) -> Any:
+    """A list of names, one name for a single column, or None for an array."""
+    if isinstance(X, pd.DataFrame):
+        return list(X.columns)
+    return X.name if isinstance(X, pd.Series) else None

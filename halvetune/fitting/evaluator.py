@@ -48,7 +48,7 @@ class Evaluator:
         return replace(report, result=replace(report.result, warnings=said)) if said else report
 
     def _run(self, order: Order, start: float) -> Report:
-        estimator = self._problem.estimator_for(order.job)
+        estimator = self._problem.estimator_for(order)
         if order.job.is_refit:
             return self._refit(order, estimator, start)
         # Only forests round the same on any number of threads; scores must not depend on --jobs.
@@ -68,7 +68,7 @@ class Evaluator:
         return Report(result, model=cloudpickle.dumps(whole))
 
     def _fitted(self, order: Order, estimator: Any, start: float) -> tuple[Result, Any, Stage]:
-        steps = [] if order.job.candidate == DUMMY else self._stages.steps(order.job, estimator)
+        steps = [] if order.job.candidate == DUMMY else self._stages.steps(order, estimator)
         stage = self._stages.after(order.job, estimator, steps)
         params = self._fit_params(order, estimator)
         model, rounds = self._trainer.train(order, last_step(estimator), stage, params)

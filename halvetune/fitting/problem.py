@@ -2,7 +2,7 @@
 
 from copy import deepcopy
 from dataclasses import dataclass, field
-from typing import Any, Protocol
+from typing import Any
 
 from sklearn.base import is_classifier
 from sklearn.dummy import DummyClassifier, DummyRegressor
@@ -10,17 +10,12 @@ from sklearn.dummy import DummyClassifier, DummyRegressor
 from halvetune.data.dataset import Dataset
 from halvetune.data.folds import Fold
 from halvetune.data.preprocess import Preprocessing
-from halvetune.engine.jobs import DUMMY, UNTUNED, Job, Result
+from halvetune.engine.jobs import DUMMY, Job, Result
+from halvetune.fitting.candidate_params import CandidateParams
 from halvetune.fitting.shortages import Shortage
 
 ROWS = "n_samples"
 EPOCHS = "epochs"
-
-
-class CandidateList(Protocol):
-    def forms(self, candidate: int) -> dict[str, Any]: ...
-
-    def params(self, candidate: int) -> dict[str, Any]: ...
 
 
 @dataclass(frozen=True)
@@ -32,7 +27,11 @@ class Stopping:
 
 @dataclass(frozen=True)
 class Order:
+    """A job with its candidate. Both mappings include the resource, if that is a parameter."""
+
     job: Job
+    params: CandidateParams
+    forms: dict[str, Any]  # The same as plain values, for the keys of caches.
     threads: int = 1
     rounds: int | None = None  # For a refit: where early stopping ended the winner's folds.
 
@@ -51,7 +50,6 @@ class Problem:
     test: Dataset | None
     folds: tuple[Fold, ...]
     estimator: Any
-    candidates: CandidateList
     scorers: dict[str, Any]
     preprocessing: Preprocessing | None = None
     fit_params: dict[str, Any] = field(default_factory=dict)
@@ -66,6 +64,8 @@ class Problem:
     thin_below: int | None = None  # See `is_thinned`.
     # The parameter, or epochs, along which one fit serves several jobs.
     growth: str | None = None
+    # Objects that orders will bring. Loading them here imports their modules before a fit is timed.
+    preloaded: tuple[Any, ...] = ()
 
     def row_share(self, job: Job) -> float:
         is_subset = self.resource == ROWS and not job.is_refit
@@ -81,28 +81,17 @@ class Problem:
         n_rows = sum(len(fold.train) for fold in self.folds) / len(self.folds)
         return len(self.data) / (n_rows * self.row_share(Job(0, resource, 0)))
 
-    def forms(self, job: Job) -> dict[str, Any]:
-        """The job's parameters in the spec's forms, with the resource if it is one."""
-        if job.is_baseline:
-            return {}
-        return self.candidates.forms(job.candidate) | self._resource_param(job)
-
-    def estimator_for(self, job: Job) -> Any:
-        if job.candidate == DUMMY:
+    def estimator_for(self, order: Order) -> Any:
+        if order.job.candidate == DUMMY:
             return DummyClassifier() if is_classifier(self.estimator) else DummyRegressor()
         estimator = deepcopy(self.estimator)  # It is unfitted, and this is quicker than `clone`.
         params = dict(self.preprocessing.estimator_params) if self.preprocessing else {}
-        if job.candidate != UNTUNED:
-            params |= self.candidates.params(job.candidate) | self._resource_param(job)
-        estimator.set_params(**params)
+        estimator.set_params(**params | order.params.fresh())
         if self.preprocessing:
             estimator.set_params(**self.preprocessing.params_for(estimator))
         return estimator
 
-    def lineage(self, job: Job) -> tuple[str, float, int]:
+    def lineage(self, job: Job, forms: dict[str, Any]) -> tuple[str, float, int]:
         """Equal for jobs whose models differ only in how far they have grown."""
-        forms = {name: form for name, form in self.forms(job).items() if name != self.growth}
-        return repr(forms), self.row_share(job), job.fold
-
-    def _resource_param(self, job: Job) -> dict[str, int]:
-        return {} if self.resource in (ROWS, EPOCHS) else {self.resource: job.resource}
+        fixed = {name: form for name, form in forms.items() if name != self.growth}
+        return repr(fixed), self.row_share(job), job.fold

@@ -16,7 +16,7 @@ from halvetune.data.subsets import subset
 from halvetune.engine.jobs import Job
 from halvetune.fitting.cache import Cache, size_of
 from halvetune.fitting.pipelines import addressed_to, is_plain_pipeline, is_skipped, shaping
-from halvetune.fitting.problem import Problem
+from halvetune.fitting.problem import Order, Problem
 from halvetune.fitting.scoring import needs_whole_model
 
 _ROWS_TO_SEE_OVERFIT = 300
@@ -51,16 +51,16 @@ class Stages:
         self._cache = cache
         self._keeps_steps = needs_whole_model(problem.scorers)
 
-    def steps(self, job: Job, estimator: Any) -> list[Step]:
+    def steps(self, order: Order, estimator: Any) -> list[Step]:
         if not is_plain_pipeline(estimator):
             preprocessing = self._problem.preprocessing
             return [Step(deepcopy(preprocessing.transformer), {}, "")] if preprocessing else []
-        names, forms = [name for name, _ in estimator.steps], self._problem.forms(job)
+        names = [name for name, _ in estimator.steps]
         return [
             Step(
                 transformer,
                 addressed_to(f"{name}__", self._problem.fit_params),
-                name + shaping(forms, names[place + 1 :]),
+                name + shaping(order.forms, names[place + 1 :]),
             )
             for place, (name, transformer) in enumerate(estimator.steps[:-1])
         ]

@@ -74,7 +74,7 @@ class Trainer:
         return _fit(order, model, train, params), None
 
     def _by_epochs(self, order: Order, model: Any, train: Dataset, params: Params) -> Any:
-        key, n_epochs = self._problem.lineage(order.job), order.job.resource
+        key, n_epochs = self._problem.lineage(order.job, order.forms), order.job.resource
         earlier, n_done = self._cache.pop(key) or (model, 0)
         model, n_done = (earlier, n_done) if n_done <= n_epochs else (model, 0)
         for epoch in range(n_done, n_epochs):
@@ -87,7 +87,7 @@ class Trainer:
     def _grown(
         self, order: Order, model: Any, family: Family, train: Dataset, params: Params
     ) -> Any:
-        key = (order.job.is_baseline, *self._problem.lineage(order.job))
+        key = (order.job.is_baseline, *self._problem.lineage(order.job, order.forms))
         wanted, earlier = n_trees(model, family), self._cache.get(key)
         if earlier is not None and n_trees(earlier, family) >= wanted:
             return family.first_trees(earlier, wanted)

@@ -1,1 +1,1 @@
-"""From a spec to one checked plan, which `plan` prints and `run` follows."""
+"""From a request of live objects to one checked plan, which `plan` prints and `run` follows."""

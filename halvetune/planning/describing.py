@@ -5,10 +5,10 @@ from typing import Any
 
 from scipy import sparse
 
+from halvetune.data.dataset import feature_names
 from halvetune.data.folds import is_shuffled
 from halvetune.fitting.pipelines import is_plain_pipeline, is_skipped
 from halvetune.planning.plan import Plan
-from halvetune.spec.building.inputs import feature_names
 
 
 def describe(plan: Plan) -> dict[str, Any]:
@@ -16,8 +16,8 @@ def describe(plan: Plan) -> dict[str, Any]:
     rungs, largest = schedule.rungs, schedule.rungs[-1].n_resources
     work = sum(n * rung.n_resources for n, rung in zip(schedule.new_fits, rungs, strict=True))
     return {
-        "name": plan.loaded.name,
-        "spec_folder": str(plan.loaded.folder),
+        "name": plan.origin.name,
+        "spec_folder": str(plan.origin.folder),
         "method": schedule.method,
         "n_fits": sum(schedule.new_fits),
         "rungs": [asdict(rung) for rung in rungs],
@@ -28,19 +28,19 @@ def describe(plan: Plan) -> dict[str, Any]:
         "factor": float(schedule.factor),
         "n_candidates": rungs[0].n_candidates,
         "share_of_full_search": work / (rungs[0].n_candidates * schedule.n_folds * largest),
-        "time_budget": plan.spec.time_budget,
+        "time_budget": plan.settings.time_budget,
         "estimator": _estimator(problem.estimator),
         "scoring": list(problem.scorers),
         "space": plan.candidates.space.describe(),
         "folds": _folds(plan),
         "data": _data(plan),
-        "notes": plan.inputs.notes,
+        "notes": [*plan.origin.notes, *plan.notes],
     }
 
 
 def precedent_for_new_rows(plan: Plan) -> dict[str, Any]:
     """Only of the columns that the model uses: no identifier or group is written to the run."""
-    precedent, preprocessing = plan.inputs.precedent, plan.problem.preprocessing
+    precedent, preprocessing = plan.origin.precedent, plan.problem.preprocessing
     names = feature_names(plan.problem.data.X)
     used = set(map(str, names if isinstance(names, list) else [names]))
     used -= set(preprocessing.left_out if preprocessing else ())
@@ -64,10 +64,10 @@ def _folds(plan: Plan) -> dict[str, Any]:
 
 
 def _data(plan: Plan) -> dict[str, Any]:
-    spec, problem, data = plan.spec.data, plan.problem, plan.problem.data
+    origin, problem, data = plan.origin, plan.problem, plan.problem.data
     return {
-        "source": spec.path or spec.loader,
-        "test_file": spec.test if isinstance(spec.test, str) else None,
+        "source": origin.source,
+        "test_file": origin.test_file,
         "row_shape": list(getattr(data.X, "shape", ())[1:]),
         "is_sparse": sparse.issparse(data.X),
         "n_rows": len(data),
@@ -75,7 +75,7 @@ def _data(plan: Plan) -> dict[str, Any]:
         "n_features": data.n_features,
         "n_classes": data.n_classes or None,
         "rarest_share": None if data.strata is None else data.rarest_share,
-        **spec.model_dump(include={"target", "groups", "weights", "time", "positive"}),
+        **origin.roles,
         "features": feature_names(data.X),
         "treatments": problem.preprocessing.treatments if problem.preprocessing else {},
     }

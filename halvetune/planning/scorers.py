@@ -1,47 +1,24 @@
-"""The spec's `scoring`, as scorers that suit the estimator and the labels."""
+"""Suits scorers to the estimator and the labels."""
 
-from copy import deepcopy
 from inspect import Parameter, signature
 from typing import Any
 
 import numpy as np
 from sklearn.base import is_regressor
-from sklearn.metrics import get_scorer, get_scorer_names
+from sklearn.metrics import get_scorer_names
 from sklearn.metrics._scorer import _Scorer
 
 from halvetune.data.dataset import Dataset
 from halvetune.data.folds import Fold
-from halvetune.errors import KeyPath, MistakeCollector, did_you_mean, listed, mistake
+from halvetune.errors import MistakeCollector, listed, mistake
 from halvetune.fitting.pipelines import last_step
 from halvetune.fitting.scoring import own_score
-from halvetune.spec.building.objects import build
 
 _ABOUT_THE_POSITIVE_CLASS = ("f1", "precision", "recall", "jaccard", "average_precision")
 _LIKELIHOOD_RATIOS = ("positive_likelihood_ratio", "neg_negative_likelihood_ratio")
 # These are undefined on rows that lack a class.
 _NEED_EVERY_CLASS = ("roc_auc", "d2_log_loss", "d2_brier", "top_k", *_LIKELIHOOD_RATIOS)
 _PLAIN_LABELS = ([0, 1], [-1, 1])  # False and True equal the first.
-_USUAL_NAMES = {
-    "auc": "roc_auc",
-    "rmse": "neg_root_mean_squared_error",
-    "mse": "neg_mean_squared_error",
-    "mae": "neg_mean_absolute_error",
-}
-
-
-def build_scorers(scoring: Any) -> dict[str, Any]:
-    if scoring is None:
-        return {"score": own_score}
-    found, scorers = MistakeCollector(), {}
-    for place, form in enumerate(scoring if isinstance(scoring, list) else [scoring]):
-        key = ("scoring", place) if isinstance(scoring, list) else ("scoring",)
-        with found.check():
-            name, scorer = _named(form, key) if isinstance(form, str) else _custom(form, key)
-            if name in scorers:
-                raise mistake(key, f"two scorers are called {name}; remove or rename one")
-            scorers[name] = scorer
-    found.raise_if_any()
-    return scorers
 
 
 def suit_scorers(
@@ -109,31 +86,6 @@ def _require_positive(asker: str, labels: Any, positive: Any) -> None:
         raise mistake("data.positive", f"missing; {problem}")
 
 
-def _named(name: str, key: KeyPath) -> tuple[str, Any]:
-    known = get_scorer_names()
-    if name in known:
-        return name, get_scorer(name)
-    hint = did_you_mean(_USUAL_NAMES.get(name.lower(), name), known)
-    raise mistake(
-        key, f"there is no scorer {name!r}{hint or '; for your own, use {function: path}'}"
-    )
-
-
-def _custom(form: Any, key: KeyPath) -> tuple[str, Any]:
-    if not isinstance(form, dict) or "function" not in form:
-        raise mistake(key, "use a scorer's name, or {function: path}")
-    scorer, path = build(form, key), form["function"]
-    names = list(_arguments(scorer))
-    if names[:1] == ["y_true"] or (len(names) == 2 and names[0].startswith("y")):
-        raise mistake(
-            key,
-            f"{path} takes true and predicted values, but a scorer takes (estimator, X, y); "
-            f"in a module beside the spec, write `scorer = make_scorer({path})` and name that",
-        )
-    # It may be told the positive label, and the module's own object must not learn that.
-    return path.rpartition(".")[2], deepcopy(scorer) if type(scorer) is _Scorer else scorer
-
-
 def _require_response(name: str, scorer: Any, examples: list[Any], data: Dataset) -> None:
     model = type(last_step(examples[0])).__name__
     if scorer is own_score and not any(hasattr(each, "score") for each in examples):
@@ -174,7 +126,7 @@ def _suit_labels(name: str, scorer: Any, labels: Any, positive: Any) -> None:
 
 
 def _takes_positive(scorer: Any) -> bool:
-    return type(scorer) is _Scorer and "pos_label" in _arguments(scorer._score_func)
+    return type(scorer) is _Scorer and "pos_label" in arguments_of(scorer._score_func)
 
 
 def _takes_weights(scorer: Any, estimator: Any) -> bool:
@@ -184,11 +136,11 @@ def _takes_weights(scorer: Any, estimator: Any) -> bool:
 
 
 def takes_weights(function: Any) -> bool:
-    arguments = _arguments(function)
+    arguments = arguments_of(function)
     return "sample_weight" in arguments or any(p.kind is p.VAR_KEYWORD for p in arguments.values())
 
 
-def _arguments(function: Any) -> dict[str, Parameter]:
+def arguments_of(function: Any) -> dict[str, Parameter]:
     try:
         return dict(signature(function).parameters)
     except ValueError:  # Compiled functions need not say.

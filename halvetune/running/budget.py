@@ -22,7 +22,7 @@ class Budget:
     def __init__(self, plan: Plan, started: float, pace: Pace) -> None:
         self._plan = plan
         self._pace = pace
-        self._seconds = plan.spec.time_budget or math.inf
+        self._seconds = plan.settings.time_budget or math.inf
         self._end = started + self._seconds
         self._seconds_to_search: float | None = None  # From the first result on.
         self._refitted: set[Job] = set()
@@ -72,12 +72,14 @@ class Budget:
             n_missing and ladder.incumbent is not None
         ):  # It may lose, and then the other is refitted.
             folds += self._seconds_to_refit(ladder.jobs(ladder.incumbent, ladder.top, [REFIT])[0])
-        if self._plan.spec.early_stopping:  # The refit waits for the rounds that the folds find.
+        if (
+            self._plan.settings.early_stopping
+        ):  # The refit waits for the rounds that the folds find.
             return folds + refit
         return max(refit, folds, (refit + one_fit * (n_missing + 1)) / n_workers)
 
     def _seconds_to_refit(self, job: Job) -> float:
-        if job in self._refitted or not self._plan.spec.refit:
+        if job in self._refitted or not self._plan.settings.refit:
             return 0.0
         scale = self._plan.problem.refit_scale(job.resource) * self._refit_correction
         return self._pace.seconds(job.candidate, job.resource) * scale

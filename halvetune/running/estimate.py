@@ -10,7 +10,6 @@ from tempfile import TemporaryDirectory
 from typing import Any
 
 from halvetune.engine.jobs import Job, Result
-from halvetune.fitting.problem import Order
 from halvetune.planning.plan import Plan
 from halvetune.results.folder import LOG
 from halvetune.results.tally import Tally
@@ -32,7 +31,7 @@ _SECONDS_TO_WRITE = 0.15
 
 def estimate_time(plan: Plan, options: RunOptions) -> dict[str, Any]:
     """The keys that `--estimate` adds to a plan."""
-    budget, schedule = plan.spec.time_budget or math.inf, plan.schedule
+    budget, schedule = plan.settings.time_budget or math.inf, plan.schedule
     n_jobs = min(workers_for(options.jobs), usable_cpus())
     if schedule.open_ended and len(plan.candidates) > schedule.rungs[0].n_candidates:
         return _keys(budget, n_jobs, "budget")
@@ -99,7 +98,7 @@ class _Trial:
 
     def _submit(self, workers: Workers, worker: int, job: Job) -> None:
         self._running[job] = worker, time.monotonic()
-        workers.submit(worker, Order(job), timeout=None)
+        workers.submit(worker, self._plan.order(job), timeout=None)
 
     def _collect(self, workers: Workers) -> None:
         for report in workers.collect(_POLL_SECONDS):
@@ -125,19 +124,21 @@ class _Trial:
 
 
 def search_seconds(plan: Plan, tally: Tally, n_jobs: int) -> float:
-    schedule, spec, rungs = plan.schedule, plan.spec, plan.schedule.rungs
+    schedule, settings, rungs = plan.schedule, plan.settings, plan.schedule.rungs
     pace, timed = Pace(schedule, tally), [job.candidate for job, _ in tally.leaders(_N_TIMED)]
 
     def one_fit(n_candidates: int, resource: int) -> float:
         n_best = max(3, math.ceil(len(timed) * n_candidates / rungs[0].n_candidates))
         # A candidate that failed on few rows has no time there.
         known = [each for c in timed[:n_best] if (each := pace.seconds(c, resource))]
-        return min(fmean(known or [0]), spec.fit_timeout or math.inf) + _SECONDS_AROUND_A_FIT
+        return min(fmean(known or [0]), settings.fit_timeout or math.inf) + _SECONDS_AROUND_A_FIT
 
     fit_seconds = [one_fit(rung.n_candidates, rung.n_resources) for rung in rungs]
     n_fits = list(schedule.new_fits)
     n_fits[0] += plan.method.n_probed(schedule) * (schedule.n_folds - rungs[0].n_folds)
-    n_fits[-1] += schedule.n_folds * spec.baseline
+    n_fits[-1] += schedule.n_folds * settings.baseline
     rounds = (math.ceil(n / n_jobs) for n in n_fits)
     search = sum(n * seconds for n, seconds in zip(rounds, fit_seconds, strict=True))
-    return search + spec.refit * fit_seconds[-1] * plan.problem.refit_scale(rungs[-1].n_resources)
+    return search + settings.refit * fit_seconds[-1] * plan.problem.refit_scale(
+        rungs[-1].n_resources
+    )

@@ -7,7 +7,7 @@ from halvetune.engine.jobs import REFIT, Result
 from halvetune.engine.ladder import Entry
 from halvetune.fitting.ensembles import FOREST, family_of
 from halvetune.fitting.pipelines import last_step
-from halvetune.fitting.problem import Order, Report
+from halvetune.fitting.problem import Report
 from halvetune.planning.plan import Plan
 from halvetune.results.claim import Claim
 from halvetune.results.journal import Fit
@@ -19,6 +19,7 @@ from halvetune.running.budget import Budget
 from halvetune.running.options import Watcher
 from halvetune.running.pace import Pace
 from halvetune.running.refits import Refits
+from halvetune.running.searching import new_search
 from halvetune.running.throttle import Throttled
 from halvetune.workers.interface import Workers
 
@@ -29,7 +30,7 @@ _N_LEADERS = 10
 
 class Loop:
     def __init__(self, plan: Plan, claim: Claim, earlier: Earlier, started: float) -> None:
-        self.search = plan.new_search(earlier)
+        self.search = new_search(plan, earlier)
         self.tally = Tally()
         self._plan = plan
         self._claim = claim
@@ -96,7 +97,7 @@ class Loop:
         """A distribution of the user's own may draw other values in each command."""
         job = fit.result.job
         is_drawn = job.candidate < len(self._plan.candidates)
-        return is_drawn and to_json(fit.params) == to_json(self._plan.problem.forms(job))
+        return is_drawn and to_json(fit.params) == to_json(self._plan.forms(job))
 
     def _recalled(self, fit: Fit) -> Result:
         self._earlier_seconds = fit.at
@@ -104,7 +105,11 @@ class Loop:
         return fit.result
 
     def _count(self, result: Result) -> bool:
-        if result.error and self._plan.spec.error_score == "raise" and not result.job.is_baseline:
+        if (
+            result.error
+            and self._plan.settings.error_score == "raise"
+            and not result.job.is_baseline
+        ):
             self._fatal = self._fatal or result.error
         return self.tally.add(result)
 
@@ -114,7 +119,7 @@ class Loop:
 
     def _mind_budget(self, workers: Workers) -> None:
         search = self.search
-        if search.finished or self._plan.spec.time_budget is None:
+        if search.finished or self._plan.settings.time_budget is None:
             return
         if self._budget.is_overrun:
             search.give_up()
@@ -129,7 +134,7 @@ class Loop:
         """Closing may take less than was kept back for it; then the search goes on."""
         if self._fatal or not (self.search.cut_short and self._budget.has_time_to_spare):
             return False
-        search = self._plan.new_search(self.search.earlier)
+        search = new_search(self._plan, self.search.earlier)
         search.replay(self.search.ladder.results.values())
         if self._budget.closing(search, workers.n_workers, spare=True)[1]:
             return False
@@ -151,12 +156,12 @@ class Loop:
                 order = self._refits.order(self.search, job, threads)
                 workers.submit(worker, order, self._refits.timeout(job))
             else:
-                order = Order(job, threads if self._lends_threads else 1)
-                workers.submit(worker, order, self._plan.spec.fit_timeout)
+                order = self._plan.order(job, threads if self._lends_threads else 1)
+                workers.submit(worker, order, self._plan.settings.fit_timeout)
 
     def _take_in(self, report: Report) -> None:
         result, job = report.result, report.result.job
-        forms = self._plan.problem.forms(job)
+        forms = self._plan.forms(job)
         if job.is_refit:
             is_new_failure = result.error is not None
             self._refits.record(report)

@@ -17,21 +17,21 @@ from halvetune.running.loop import Loop
 def output_files(
     plan: Plan, loop: Loop, ending: Ending, summary: dict[str, Any]
 ) -> dict[str, bytes]:
-    problem, spec = plan.problem, plan.spec
-    error_score = math.nan if spec.error_score == "raise" else float(spec.error_score)
-    columns = Columns(list(problem.scorers), problem.forms, spec.return_train_score, error_score)
+    problem, settings = plan.problem, plan.settings
+    error_score = math.nan if settings.error_score == "raise" else float(settings.error_score)
+    columns = Columns(list(problem.scorers), plan.forms, settings.return_train_score, error_score)
     table = cv_results(loop.search.ladder, ending.winner, columns)
     return {
         files.SUMMARY: f"{json.dumps(summary, indent=2)}\n".encode(),
         files.STANDINGS: _standings(plan, loop, ending, summary).to_json(),
         files.CSV: to_csv(table),
         files.PARQUET: table.to_parquet(index=False),
-        files.SPEC: plan.loaded.to_yaml().encode(),
+        files.SPEC: plan.origin.spec_text().encode(),
     } | ({files.MODEL: ending.model} if ending.model else {})
 
 
 def _standings(plan: Plan, loop: Loop, ending: Ending, summary: dict[str, Any]) -> Standings:
-    ladder, budget = loop.search.ladder, plan.spec.time_budget
+    ladder, budget = loop.search.ladder, plan.settings.time_budget
     return Standings(
         entries=[(c, rung, ladder.entries[rung][c]) for c, rung in ladder.begun_entries()],
         winner=ending.winner if names_a_winner(summary) else None,

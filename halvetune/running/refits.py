@@ -24,9 +24,9 @@ class Refits:
 
     def take(self, search: Search) -> Job | None:
         """It starts beside the winner's last folds, unless it needs the rounds that they find."""
-        spec = self._plan.spec
-        winner = search.winner() if spec.early_stopping else search.sure_winner()
-        if not (winner and spec.refit) or (job := _job(search, winner)) in self._reports:
+        settings = self._plan.settings
+        winner = search.winner() if settings.early_stopping else search.sure_winner()
+        if not (winner and settings.refit) or (job := _job(search, winner)) in self._reports:
             return None
         self._reports[job] = None
         return job
@@ -38,10 +38,10 @@ class Refits:
         is_quick = all(result.fit_seconds < _SECONDS_WORTH_THREADS for result in folds)
         if folds and is_quick and not self._plan.problem.growth:  # Its folds reused other fits.
             threads = 1
-        return Order(job, threads, round(fmean(rounds)) if rounds else None)
+        return self._plan.order(job, threads, round(fmean(rounds)) if rounds else None)
 
     def timeout(self, job: Job) -> float | None:
-        limit = self._plan.spec.fit_timeout
+        limit = self._plan.settings.fit_timeout
         return limit and limit * _PATIENCE * self._plan.problem.refit_scale(job.resource)
 
     def record(self, report: Report) -> None:
@@ -52,7 +52,7 @@ class Refits:
         return self._reports.get(_job(search, winner)) if winner else None
 
     def is_owed(self, search: Search) -> bool:
-        return bool(self._plan.spec.refit and search.winner() and not self.of_winner(search))
+        return bool(self._plan.settings.refit and search.winner() and not self.of_winner(search))
 
 
 def _job(search: Search, winner: Entry) -> Job:

@@ -18,7 +18,7 @@ def complete_summary(plan: Plan, folder: RunFolder) -> dict[str, Any] | None:
     """That of a run which has nothing left to search or to make again."""
     summary, standings = folder.summary(), folder.standings()
     outputs = (files.CSV, files.PARQUET, files.SPEC, files.LOG)
-    has_files = folder.has(*outputs, *([files.MODEL] if plan.spec.refit else []))
+    has_files = folder.has(*outputs, *([files.MODEL] if plan.settings.refit else []))
     if not (has_files and has_every_key(summary) and _is_complete(plan, standings)):
         return None
     folder.journal.verify()
@@ -28,7 +28,7 @@ def complete_summary(plan: Plan, folder: RunFolder) -> dict[str, Any] | None:
 def budget_is_idle(plan: Plan, folder: RunFolder) -> bool:
     """Whether this command brings a new budget to a run that has no candidate left to try."""
     standings = folder.standings()
-    is_new = standings and plan.spec.time_budget not in (None, standings.time_budget)
+    is_new = standings and plan.settings.time_budget not in (None, standings.time_budget)
     return bool(is_new) and _is_complete(plan, standings)
 
 
@@ -55,7 +55,7 @@ def resumed_loop(plan: Plan, claim: Claim, header: dict[str, Any], started: floa
         loop.search.end_as_earlier()
     folder.journal.open(header)
     if not folder.has(files.SPEC):
-        folder.write(files.SPEC, plan.loaded.to_yaml().encode())
+        folder.write(files.SPEC, plan.origin.spec_text().encode())
     return loop
 
 

@@ -6,7 +6,7 @@ from typing import Any
 
 from halvetune.errors import HalvetuneError, Interrupted, NoWinnerError
 from halvetune.planning.describing import describe, precedent_for_new_rows
-from halvetune.planning.plan import Plan, make_plan
+from halvetune.planning.plan import Plan
 from halvetune.results import folder as files
 from halvetune.results.claim import Claim, Fingerprint, claimed, default_path
 from halvetune.results.folder import RunFolder
@@ -19,9 +19,10 @@ from halvetune.running.interrupts import deferred_signals
 from halvetune.running.loop import Loop
 from halvetune.running.options import RunOptions, Watcher
 from halvetune.running.outputs import output_files
-from halvetune.spec import LoadedSpec, import_paths, parse_value
+from halvetune.spec import LoadedSpec, parse_value
 from halvetune.spec.building.fingerprint import fingerprint
 from halvetune.spec.building.importing import importable
+from halvetune.spec.building.request import plan_spec
 from halvetune.spec.building.sources import follow_imports
 from halvetune.workers.interface import Workers
 from halvetune.workers.local import LocalWorkers, workers_for
@@ -32,16 +33,16 @@ Summary = dict[str, Any]
 def run_spec(loaded: LoadedSpec, options: RunOptions, watcher: Watcher) -> Summary:
     earlier = earlier_run(options.from_run) if options.from_run else None
     with importable(loaded.folder):
-        plan = make_plan(loaded, parse_value(earlier["best_params_yaml"]) if earlier else None)
-        header: dict[str, Any] = {"fingerprint": fingerprint(plan), "plan": describe(plan)}
+        plan = plan_spec(loaded, parse_value(earlier["best_params_yaml"]) if earlier else None)
+        header: dict[str, Any] = {"fingerprint": fingerprint(loaded, plan), "plan": describe(plan)}
         header["precedent"] = precedent_for_new_rows(plan)
         if earlier and options.max_drop is not None:
-            has_test_score = plan.problem.test is not None and plan.spec.refit
+            has_test_score = plan.problem.test is not None and plan.settings.refit
             require_comparable(earlier, header["plan"], has_test_score)
             if doubt := doubt_about_floor(earlier, header):
                 watcher.remark(doubt)
         path = options.out or default_path(loaded.name, header["fingerprint"])
-        has_budget = plan.spec.time_budget is not None
+        has_budget = plan.settings.time_budget is not None
         with claimed(
             path, header["fingerprint"], fresh=options.fresh, has_budget=has_budget
         ) as claim:
@@ -106,7 +107,7 @@ def _conclude(
 ) -> Summary:
     """A finished result gives way only to another."""
     ending = loop.ending(interrupted=interrupted)
-    summary = summarize(ending, loop.search.ladder, loop.tally, plan.problem.forms, header)
+    summary = summarize(ending, loop.search.ladder, loop.tally, plan.forms, header)
     summary = json.loads(to_json(summary | {"out": str(claim.home.path)}))
     if names_a_winner(summary) or not claim.folder.has_result():
         outputs = output_files(plan, loop, ending, summary)
@@ -123,7 +124,7 @@ def _start_workers(
         from halvetune.workers.cluster.session import Cluster
 
         modules, _ = follow_imports(identity["modules"], identity["versions"])
-        welcome = welcome_for(identity["versions"], import_paths(plan.spec), modules)
+        welcome = welcome_for(identity["versions"], set(plan.origin.import_paths), modules)
         cluster = Cluster(options.cluster, None if options.jobs == -1 else options.jobs)
         return ClusterWorkers(plan.problem, cluster, welcome, folder.path / files.LOG)
     n_jobs = workers_for(options.jobs)

@@ -27,12 +27,18 @@ class Candidates:
         return len(self.homes)
 
     def forms(self, candidate: int) -> dict[str, Any]:
-        """The candidate in the spec's own forms, fit for JSON."""
+        """The candidate in plain forms, fit for JSON."""
         return {name: each.form(pick) for name, each, pick in self._picks_of(candidate)}
 
     def params(self, candidate: int) -> dict[str, Any]:
-        """The candidate for `set_params`; no object is shared between calls."""
+        """The candidate for `set_params`; its objects are the space's own, so copy them."""
         return {name: each.value(pick) for name, each, pick in self._picks_of(candidate)}
+
+    def possible_values(self) -> Iterator[Any]:
+        """The values that candidates may hold, apart from those of numeric distributions."""
+        for home, subspace in enumerate(self._subspaces):
+            for column, dimension in enumerate(subspace.dimensions.values()):
+                yield from dimension.possible_values(self.picks[self.homes == home, column])
 
     def twins(self) -> dict[int, int]:
         """Each repeated candidate, to its first occurrence."""
@@ -55,10 +61,9 @@ class Candidates:
         one_hot = np.equal.outer(homes, np.arange(len(subspaces) if len(subspaces) > 1 else 0))
         return np.hstack([*blocks.values(), one_hot.astype(float)])
 
-    def with_extra(self, forms: dict[str, Any]) -> Self:
-        """These candidates and one more, which need not lie in the space."""
-        extra = self.space.read({name: [form] for name, form in forms.items()}, self.space.key)
-        picks = np.zeros((1, len(forms)), dtype=self.picks.dtype)
+    def with_extra(self, extra: Subspace) -> Self:
+        """These candidates and the one point of `extra`, which need not lie in the space."""
+        picks = np.zeros((1, len(extra.dimensions)), dtype=self.picks.dtype)
         longer = self._joined(np.array([len(self._subspaces)]), picks)
         return replace(longer, extras=(*self.extras, extra))
 

@@ -13,7 +13,6 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from sklearn.base import clone
 
 from halvetune.space.distributions import family_name, is_discrete, is_number
 
@@ -48,10 +47,14 @@ class Dimension(ABC):
         return None
 
     def form(self, pick: Any) -> Any:
-        return _as_plain(pick)
+        return as_plain(pick)
 
     def value(self, pick: Any) -> Any:
-        return _fresh(pick.item() if isinstance(pick, np.generic) else pick)
+        return pick.item() if isinstance(pick, np.generic) else pick
+
+    def possible_values(self, picks: Array) -> list[Any]:
+        """All that these picks can give, or nothing if they are sure to be numbers."""
+        return [self.value(pick) for pick in picks]
 
     def identities(self, picks: Array) -> list[Hashable]:
         return [identity(self.form(pick)) for pick in picks.tolist()]
@@ -98,7 +101,10 @@ class Choices(Dimension):
         return deepcopy(self.forms[pick])
 
     def value(self, pick: Any) -> Any:
-        return _fresh(self.values[pick])
+        return self.values[pick]
+
+    def possible_values(self, picks: Array) -> list[Any]:
+        return self.values
 
     def identities(self, picks: Array) -> list[Hashable]:
         return [self._identities[pick] for pick in picks.tolist()]
@@ -190,6 +196,9 @@ class Quantiles(Draws):
     def value(self, pick: Any) -> float:
         return self.form(pick)
 
+    def possible_values(self, picks: Array) -> list[Any]:
+        return []
+
     def extremes(self) -> list[Any]:
         low, high = self.ends
         if not self.is_discrete:  # The ends themselves are never drawn.
@@ -225,17 +234,13 @@ def identity(form: Any) -> Hashable:
     return form if isinstance(form, float) else repr(form)
 
 
-def _fresh(value: Any) -> Any:
-    return value if isinstance(value, str | int | float | None) else clone(value, safe=False)
-
-
-def _as_plain(value: Any) -> Any:
+def as_plain(value: Any) -> Any:
     if isinstance(value, np.ndarray | np.generic):
         value = value.tolist()
     if isinstance(value, list | tuple):
-        return [_as_plain(item) for item in value]
+        return [as_plain(item) for item in value]
     if isinstance(value, dict):
-        return {_as_plain(name): _as_plain(item) for name, item in value.items()}
+        return {as_plain(name): as_plain(item) for name, item in value.items()}
     return value if isinstance(value, str | int | float | None) else repr(value)
 
 

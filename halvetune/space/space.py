@@ -1,22 +1,20 @@
-"""A search space. Workers load it, so it knows nothing of the spec and its slow imports."""
+"""A search space."""
 
 from dataclasses import dataclass
 from typing import Any
 
 from halvetune.errors import KeyPath
-from halvetune.space.subspace import Subspace, SubspaceReader
+from halvetune.space.subspace import Subspace
 
 
 @dataclass(frozen=True)
 class Space:
     subspaces: list[Subspace]
-    key: KeyPath
-    estimator: Any
-    resource: str | None
-    seed: int
+    is_grid: bool  # Every point is tried; else candidates are drawn.
 
-    def read(self, forms: dict[str, Any], key: KeyPath) -> Subspace:
-        return SubspaceReader(self.estimator, self.resource, self.seed).read(forms, key)
+    @property
+    def key(self) -> KeyPath:
+        return ("param_grid" if self.is_grid else "param_distributions",)
 
     @property
     def size(self) -> int | None:

@@ -9,10 +9,10 @@ from contextlib import suppress
 from halvetune.workers.launch import PRELOAD_VARIABLE
 from halvetune.workers.scratch import remove_abandoned
 
-_OURS = ("halvetune.workers.process", "halvetune.space.candidates")
+_OURS = "halvetune.workers.process"
 
 gc.disable()
-for _name in (*_OURS, *os.environ.pop(PRELOAD_VARIABLE, "").split()):
+for _name in (_OURS, *os.environ.pop(PRELOAD_VARIABLE, "").split()):
     with suppress(Exception):  # The parent imports the same, and reports what is wrong.
         importlib.import_module(_name)
 gc.freeze()

@@ -13,8 +13,8 @@ from halvetune.data.copies import with_copies
 from halvetune.data.dataset import Dataset
 from halvetune.data.folds import cut_folds_around_copies, default_splitter, hold_out, stopping_split
 from halvetune.errors import HalvetuneError
-from halvetune.planning.plan import make_plan
 from halvetune.spec import load_spec
+from halvetune.spec.building.request import plan_spec
 
 N = 600
 RANDOM = np.random.default_rng(0)
@@ -130,11 +130,11 @@ def test_a_default_row_is_no_copy_even_in_an_oversampled_table():
 
 def test_natural_repeats_keep_scikit_learns_folds(write_spec, spec):
     rows = np.r_[ALL, ALL[::10]]
-    plan = make_plan(load_spec(write_spec(spec(rows))))
+    plan = plan_spec(load_spec(write_spec(spec(rows))))
     expected = StratifiedKFold(5, shuffle=True, random_state=plan.problem.seed).split(rows, Y[rows])
     for fold, (_, validation) in zip(plan.problem.folds, expected, strict=True):
         assert np.array_equal(fold.validation, validation)
-    assert plan.inputs.notes == []
+    assert [*plan.origin.notes, *plan.notes] == []
 
 
 @settings(max_examples=25)

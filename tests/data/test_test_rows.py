@@ -12,8 +12,8 @@ import halvetune
 from halvetune.data.dataset import Dataset
 from halvetune.data.folds import hold_out
 from halvetune.errors import HalvetuneError
-from halvetune.planning.plan import make_plan
 from halvetune.spec import load_spec
+from halvetune.spec.building.request import plan_spec
 
 RANDOM = np.random.default_rng(0)
 BOTH = pd.DataFrame(RANDOM.normal(size=(1000, 2)), columns=["a", "b"]).assign(
@@ -142,6 +142,6 @@ def test_a_label_that_arrives_late_moves_hardly_a_row(write_spec, tmp_path):
             "estimator": "sklearn.tree.DecisionTreeClassifier",
             "param_grid": {"max_depth": [1]},
         }
-        return set(make_plan(load_spec(write_spec({"data": data} | model))).problem.test.X["a"])
+        return set(plan_spec(load_spec(write_spec({"data": data} | model))).problem.test.X["a"])
 
     assert len(held(BOTH) ^ held(BOTH.assign(y=BOTH["y"].mask(BOTH.index == 3)))) <= 4

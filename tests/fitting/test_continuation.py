@@ -14,9 +14,8 @@ import halvetune
 from halvetune.engine.jobs import Job
 from halvetune.errors import HalvetuneError
 from halvetune.fitting.evaluator import Evaluator
-from halvetune.fitting.problem import Order
-from halvetune.planning.plan import make_plan
 from halvetune.spec import load_spec
+from halvetune.spec.building.request import plan_spec
 
 pytestmark = pytest.mark.filterwarnings("ignore")
 IRIS = {"data": {"loader": "sklearn.datasets.load_iris"}, "cv": 2, "scoring": "neg_log_loss"}
@@ -26,15 +25,15 @@ LIGHT = SAMPLED | {"subsample_freq": 1, "min_child_samples": 5, "verbose": -1}
 HISTOGRAM = "sklearn.ensemble.HistGradientBoosting"
 
 
-def problem_for(path, params, resource):
+def plan_for(path, params, resource):
     spec = {"estimator": {"class": path, "params": params}, "param_grid": {"random_state": [1]}}
     keys = {"method": "halving", "resource": resource, "max_resources": 30}
-    return make_plan(load_spec((IRIS if "Classifier" in path else DIABETES) | spec | keys)).problem
+    return plan_spec(load_spec((IRIS if "Classifier" in path else DIABETES) | spec | keys))
 
 
-def results(problem, resources, cache_bytes=2**28):
-    evaluator = Evaluator(problem, cache_bytes)
-    return [evaluator.run(Order(Job(0, resource, 0))).result for resource in resources]
+def results(plan, resources, cache_bytes=2**28):
+    evaluator = Evaluator(plan.problem, cache_bytes)
+    return [evaluator.run(plan.order(Job(0, resource, 0))).result for resource in resources]
 
 
 @pytest.mark.parametrize(
@@ -64,12 +63,17 @@ def results(problem, resources, cache_bytes=2**28):
 )
 def test_an_ensemble_scores_as_a_cold_fit_does(path, params):
     trees, sizes = "max_iter" if "Hist" in path else "n_estimators", [2, 5, 12, 7]
-    problem = problem_for(path, params, trees)
-    for size, result in zip(sizes, results(problem, sizes), strict=True):
-        cold = clone(problem.estimator).set_params(**{trees: size, "random_state": 1})
+    plan = plan_for(path, params, trees)
+    for size, result in zip(sizes, results(plan, sizes), strict=True):
+        cold = clone(plan.problem.estimator).set_params(**{trees: size, "random_state": 1})
         cold.set_params(**({"n_jobs": 1} if "n_jobs" in cold.get_params() else {}))
-        keys = {"cv": problem.folds[:1], "scoring": IRIS["scoring"] if "Class" in path else None}
-        assert result.scores == tuple(cross_val_score(cold, problem.data.X, problem.data.y, **keys))
+        keys = {
+            "cv": plan.problem.folds[:1],
+            "scoring": IRIS["scoring"] if "Class" in path else None,
+        }
+        assert result.scores == tuple(
+            cross_val_score(cold, plan.problem.data.X, plan.problem.data.y, **keys)
+        )
         assert not any("warm_start" in warning for warning in result.warnings)
 
 
@@ -79,8 +83,8 @@ def test_no_tree_is_built_twice_while_the_cache_has_room(monkeypatch, cache_byte
     monkeypatch.setattr(
         _forest, "_parallel_build_trees", lambda *a, **k: built.append(1) or build(*a, **k)
     )
-    problem = problem_for("sklearn.ensemble.RandomForestRegressor", {}, "n_estimators")
-    assert not any(result.error for result in results(problem, [2, 5, 12, 7], cache_bytes))
+    plan = plan_for("sklearn.ensemble.RandomForestRegressor", {}, "n_estimators")
+    assert not any(result.error for result in results(plan, [2, 5, 12, 7], cache_bytes))
     assert len(built) == n_trees
 
 
@@ -91,11 +95,11 @@ def test_lightgbm_goes_on_from_its_trees_on_a_table_with_categories_and_gaps(mon
     spec = {"data": {"path": str(tmp_path / "rows.parquet"), "target": "y"}, "method": "asha"}
     spec |= {"estimator": "lightgbm.LGBMClassifier", "param_grid": {"min_child_samples": [3]}}
     spec |= {"resource": "n_estimators", "scoring": "neg_log_loss"}
-    problem, sizes = make_plan(load_spec(spec)).problem, [1, 4, 16, 40, 9]
-    cold = [result.score for result in results(problem, sizes, cache_bytes=2)]
+    plan, sizes = plan_spec(load_spec(spec)), [1, 4, 16, 40, 9]
+    cold = [result.score for result in results(plan, sizes, cache_bytes=2)]
     rounds, update = [], Booster.update
     monkeypatch.setattr(Booster, "update", lambda *a, **k: rounds.append(1) or update(*a, **k))
-    assert [result.score for result in results(problem, sizes)] == cold
+    assert [result.score for result in results(plan, sizes)] == cold
     assert len(rounds) == 40
 
 
@@ -120,8 +124,8 @@ def test_a_grid_of_tree_counts_is_scored_from_one_fit_as_grid_search_scores_it(t
     ],
 )
 def test_epochs_score_the_same_continued_or_cold(path, params):
-    problem, sizes = problem_for(path, params, "epochs"), [1, 3, 6, 2]
-    continued, cold = ([r.score for r in results(problem, sizes, n)] for n in (2**28, 2))
+    plan, sizes = plan_for(path, params, "epochs"), [1, 3, 6, 2]
+    continued, cold = ([r.score for r in results(plan, sizes, n)] for n in (2**28, 2))
     assert continued == cold
     assert len(set(cold)) == 4
 

@@ -9,10 +9,9 @@ from halvetune.engine.jobs import Job
 from halvetune.errors import HalvetuneError
 from halvetune.fitting.cache import Cache
 from halvetune.fitting.evaluator import Evaluator
-from halvetune.fitting.problem import Order
 from halvetune.fitting.stages import Stages
-from halvetune.planning.plan import make_plan
 from halvetune.spec import load_spec
+from halvetune.spec.building.request import plan_spec
 
 HISTOGRAM = "sklearn.ensemble.HistGradientBoostingClassifier"
 LIGHTGBM, XGBOOST = "lightgbm.LGBMClassifier", "xgboost.XGBClassifier"
@@ -61,10 +60,11 @@ def test_behind_a_pipeline_the_refit_has_the_rounds_of_the_winners_folds(tune, s
 @pytest.mark.parametrize("path", TREES)
 def test_a_fold_is_scored_at_its_best_round_whatever_came_before(spec, path):
     keys = {"method": "halving", "resource": TREES[path], "max_resources": 90}
-    problem = make_plan(load_spec(spec | keys | {"estimator": path})).problem
+    plan = plan_spec(load_spec(spec | keys | {"estimator": path}))
+    problem = plan.problem
     evaluator, job = Evaluator(problem, 2**28), Job(0, 90, 0)
-    evaluator.run(Order(Job(0, 2, 0)))
-    result = evaluator.run(Order(job)).result
+    evaluator.run(plan.order(Job(0, 2, 0)))
+    result = evaluator.run(plan.order(job)).result
     stage = Stages(problem, Cache(0)).after(job, problem.estimator, [])
     train, validation = stage.train, stage.held["validation"]
     cold = clone(problem.estimator).set_params(learning_rate=0.2, **{TREES[path]: result.rounds})
@@ -84,7 +84,7 @@ def test_lightgbm_stops_alike_whatever_the_labels_are_called(tune, spec):
 @pytest.mark.parametrize("role", ["groups", "time"])
 def test_the_rows_to_stop_on_are_neither_trained_on_nor_scored(spec, role):
     spec["data"] |= {role: "key"}
-    problem = make_plan(load_spec(spec | {"estimator": HISTOGRAM})).problem
+    problem = plan_spec(load_spec(spec | {"estimator": HISTOGRAM})).problem
     for job in (Job(0, 300, 0), Job(0, 150, 1)):
         stage = Stages(problem, Cache(0)).after(job, problem.estimator, [])
         parts = (stage.train, stage.held["stopping"], stage.held["validation"])

@@ -12,9 +12,8 @@ from xgboost import XGBRegressor
 
 from halvetune.engine.jobs import REFIT, Job
 from halvetune.fitting.evaluator import Evaluator
-from halvetune.fitting.problem import Order
-from halvetune.planning.plan import make_plan
 from halvetune.spec import load_spec
+from halvetune.spec.building.request import plan_spec
 
 DIABETES = {"data": {"loader": "sklearn.datasets.load_diabetes"}, "cv": 2}
 FOREST = "sklearn.ensemble.RandomForestRegressor"
@@ -46,13 +45,14 @@ def test_fits_get_what_they_are_lent(monkeypatch, path, owner, threads_of, in_fo
 
     spec = {"estimator": {"class": path, "params": {"n_jobs": n_jobs}}, "method": "halving"}
     spec |= {"param_grid": {"max_depth": [2]}, "resource": "n_estimators", "max_resources": 4}
-    evaluator = Evaluator(make_plan(load_spec(DIABETES | spec)).problem, 2**28)
+    plan = plan_spec(load_spec(DIABETES | spec))
+    evaluator = Evaluator(plan.problem, 2**28)
     for name in seen:
         watch(name, getattr(owner, name))
     with threadpool_limits():
         for n_trees, n_threads in [(2, 1), (4, 1), (3, 1), (5, 3)]:
-            evaluator.run(Order(Job(0, n_trees, 0), n_threads))
-        refit = evaluator.run(Order(Job(0, 2, REFIT), 2))
+            evaluator.run(plan.order(Job(0, n_trees, 0), n_threads))
+        refit = evaluator.run(plan.order(Job(0, 2, REFIT), 2))
     assert seen == {"fit": [1, 1, in_folds, 2], "predict": [1, 1, 1, 1]}
     assert pickle.loads(refit.model).n_jobs == n_jobs
 

@@ -152,13 +152,13 @@ def test_a_budget_that_is_enough_completes(tune):
 
 def test_the_guide_finds_in_a_few_picks_what_drawing_does_not(write_spec):
     from halvetune.methods.race.guide import Guide
-    from halvetune.planning.plan import make_plan
     from halvetune.spec import load_spec
     from halvetune.spec.building.importing import importable
+    from halvetune.spec.building.request import plan_spec
 
     loaded = load_spec(write_spec(bowl(0, time_budget="1s"), BOWL))
     with importable(loaded.folder):
-        candidates = make_plan(loaded).candidates
+        candidates = plan_spec(loaded).candidates
     truth = -((candidates.coordinates() - 0.7) ** 2).sum(axis=1)
     low, full = {c: truth[c] - 5 for c in range(40)}, {0: truth[0]}
     guide = Guide(candidates)

@@ -4,10 +4,10 @@ import pytest
 
 import halvetune
 from halvetune.engine.jobs import Job, Result
-from halvetune.planning.plan import make_plan
 from halvetune.results.tally import Tally
 from halvetune.running import estimate
 from halvetune.spec import load_spec
+from halvetune.spec.building.request import plan_spec
 from halvetune.ui.boundary import Output
 from halvetune.workers.scratch import scratch_folder
 
@@ -50,7 +50,7 @@ def test_it_counts_every_fit_and_leaves_no_files(write_spec, tmp_path, monkeypat
 @pytest.mark.parametrize(("n_jobs", "refit", "seconds"), [(1, True, 21.25), (4, False, 5)])
 def test_jobs_and_the_refit_are_counted(n_jobs, refit, seconds):
     spec = {"estimator": "sklearn.svm.SVC", "param_grid": {"C": [1, 2, 3, 4]}, "refit": refit}
-    plan, tally = make_plan(load_spec(sleepers(0) | spec)), Tally()
+    plan, tally = plan_spec(load_spec(sleepers(0) | spec)), Tally()
     tally.add(Result(Job(0, 150, 0), scores=(1.0,), fit_seconds=1.0))
     assert estimate.search_seconds(plan, tally, n_jobs) == pytest.approx(seconds, rel=0.01)
 

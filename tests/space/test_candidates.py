@@ -1,19 +1,18 @@
 import json
-import pickle
 import time
 
-import cloudpickle
 import numpy as np
 import pytest
 from scipy import stats
 from sklearn.model_selection import ParameterGrid, ParameterSampler
 
-from halvetune.errors import Mistakes
+from halvetune.errors import HalvetuneError, Mistakes
+from halvetune.fitting.candidate_params import CandidateParams
 from halvetune.space.samplers import draw
 from halvetune.spec import load_spec, parse_value
 from halvetune.spec.building.importing import importable
 from halvetune.spec.building.objects import build
-from halvetune.spec.building.spec_space import spec_space
+from halvetune.spec.building.spec_space import spec_space, winner_as_subspace
 
 SVC = "sklearn.svm.SVC"
 TREES = "sklearn.ensemble.GradientBoostingClassifier"
@@ -23,10 +22,18 @@ PIPELINE = f"steps: {{reduce: passthrough, model: {SVC}}}"
 GRIDS = "[{kernel: [rbf, poly], C: [1, 10, 100]}, {}, {gamma: [0.1, scale], degree: [2, 3]}]"
 
 
-def space_of(text, estimator=SVC, **keys):
+def spec_and_estimator(text, estimator=SVC, **keys):
     forms = {"estimator": parse_value(estimator), "param_distributions": parse_value(text)}
     spec = load_spec({"data": {"path": "a.csv"}, **forms, **keys}).spec
-    return spec_space(spec, build(spec.estimator, ("estimator",), "estimator"))
+    return spec, build(spec.estimator, ("estimator",), "estimator")
+
+
+def space_of(text, estimator=SVC, **keys):
+    return spec_space(*spec_and_estimator(text, estimator, **keys))
+
+
+def point(forms):
+    return winner_as_subspace(forms, *spec_and_estimator("{}"))
 
 
 def all_forms(candidates):
@@ -119,7 +126,7 @@ def test_twins_tell_equal_numbers_apart():
 
 
 def test_params_are_fresh_seeded_and_shaped():
-    space = space_of(
+    spec, estimator = spec_and_estimator(
         """
         reduce: [sklearn.feature_extraction.text.TfidfVectorizer]
         reduce__ngram_range: [[1, 2]]
@@ -130,11 +137,11 @@ def test_params_are_fresh_seeded_and_shaped():
         PIPELINE,
         random_state=7,
     )
-    candidates = pickle.loads(cloudpickle.dumps(draw(space, "grid", 0, 0)))
-    params = candidates.params(0)
+    candidates = draw(spec_space(spec, estimator), "grid", 0, 0)
+    params = CandidateParams(candidates.params(0)).fresh()
     assert (params["reduce__ngram_range"], params["reduce__stop_words"]) == ((1, 2), ["a", "the"])
     assert params["model"].random_state == 7
-    space.estimator.set_params(**params).fit(["good day", "bad day"], [0, 1])
+    estimator.set_params(**params).fit(["good day", "bad day"], [0, 1])
     assert candidates.params(0)["model"].alpha == 0.0001
     assert candidates.forms(0)["model"] == "sklearn.linear_model.SGDClassifier"
 
@@ -254,12 +261,12 @@ def test_coordinates():
 def test_with_extra():
     drawn = draw(space_of("{C: {loguniform: [1, 100]}, kernel: [rbf, poly]}"), "sobol", 4, 0)
     outsider = {"C": 10, "kernel": "linear", "tol": 0.1}
-    more = drawn.with_extra(outsider).with_extra(drawn.forms(2))
+    more = drawn.with_extra(point(outsider)).with_extra(point(drawn.forms(2)))
     assert (len(drawn), len(more), more.params(4), more.twins()) == (4, 6, outsider, {5: 2})
     assert more.coordinates()[4] == pytest.approx([0.5, 0.5, 0.5])
     assert more.coordinates()[5] == pytest.approx(drawn.coordinates()[2])
-    with pytest.raises(Mistakes, match="got -1"):
-        drawn.with_extra({"C": -1})
+    with pytest.raises(HalvetuneError, match="got -1"):
+        point({"C": -1})
 
 
 def test_repeats_are_made_up_for_in_a_space_too_large_to_list(monkeypatch):

@@ -8,9 +8,10 @@ from sklearn.model_selection import KFold, RepeatedKFold
 from sklearn.pipeline import Pipeline
 
 from halvetune.errors import HalvetuneError, Mistakes
+from halvetune.planning.seeding import seed_unseeded
 from halvetune.spec import parse_value
 from halvetune.spec.building.importing import importable, local_sources, resolve
-from halvetune.spec.building.objects import build, seed_unseeded
+from halvetune.spec.building.objects import build
 
 
 def built(text, kind="estimator"):

@@ -16,10 +16,10 @@ from halvetune.commands.init.target import TASKS, choose_scoring, task_of
 from halvetune.commands.options_advice import advising_set
 from halvetune.data.preprocess import Kind, column_kinds
 from halvetune.errors import HalvetuneError, MistakeCollector, did_you_mean
-from halvetune.planning.plan import make_plan
 from halvetune.spec import DataSpec, load_spec
 from halvetune.spec.building.importing import importable
 from halvetune.spec.building.inputs import Inputs
+from halvetune.spec.building.request import plan_spec
 from halvetune.spec.overrides import apply_override
 from halvetune.spec.places import Places
 
@@ -116,7 +116,7 @@ def _fill_in(
 def _check(draft: Draft, folder: Path, guard: Suspect | None) -> None:
     try:
         with importable(folder):
-            make_plan(replace(load_spec(draft.keys), folder=folder))
+            plan_spec(replace(load_spec(draft.keys), folder=folder))
     except HalvetuneError as error:
         # Of a plan's checks, the folds and the test rows are those that a role can spoil.
         if guard is None or not re.search(r"\b(cv|data\.(test|groups|time)): ", str(error)):

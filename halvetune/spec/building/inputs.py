@@ -1,16 +1,13 @@
-"""The spec's `data`: the rows to search on, and the test rows that are set aside first."""
+"""The spec's `data`: the rows to search on, and those of a test file."""
 
 from dataclasses import dataclass, field, fields, replace
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 import pandas as pd
 
-from halvetune.data.dataset import Dataset
-from halvetune.data.folds import hold_out, leak
+from halvetune.data.dataset import Dataset, feature_names
 from halvetune.data.roles import Roles
-from halvetune.data.test_file_checks import require_alike
 from halvetune.data.unseen import count_unseen
 from halvetune.errors import Mistakes, as_yaml, mistake
 from halvetune.spec import DataSpec
@@ -38,29 +35,16 @@ class Inputs:
         return Roles(**{role.name: getattr(self.spec, role.name) for role in fields(Roles)})
 
     def load(self) -> Dataset:
-        if self.spec.path is not None:
-            table = self.read("data.path", self.spec.path)
-            data = self._assign(table.frame, self.spec.path)
-            self._remember(table.frame, table)
-        else:
-            data = self._from_loader(self.spec.loader or "")
-        return data if data.time is None else data.take(np.argsort(data.time, kind="stable"))
+        if self.spec.path is None:
+            return self._from_loader(self.spec.loader or "")
+        table = self.read("data.path", self.spec.path)
+        data = self._assign(table.frame, self.spec.path)
+        self._remember(table.frame, table)
+        return data
 
-    def split(self, data: Dataset, *, forward: bool) -> tuple[Dataset, Dataset | None]:
-        if self.spec.test is None:
-            return data, None
-        if isinstance(self.spec.test, str):
-            test = self._test_file(self.spec.test, data)
-        else:
-            rows = hold_out(data, self.spec.test, forward=forward, seed=self.seed)
-            if not all(map(len, rows)):
-                cause = f"{self.spec.test} of {len(data):,} rows leaves one side empty"
-                raise mistake("data.test", f"{cause}, keeping times and groups whole; change it")
-            data, test = data.take(rows.train), data.take(rows.validation)
-        if problem := leak(data, test):
-            fix = "choose other test rows, or keep one of data.groups and data.time"
-            raise mistake("data.test", f"the test rows leak: {problem}; {fix}")
-        return data, test
+    def test(self, data: Dataset) -> Dataset | float | None:
+        test = self.spec.test
+        return self._test_file(test, data) if isinstance(test, str) else test
 
     def _path(self, name: str) -> Path:
         return self.folder / Path(name).expanduser()
@@ -128,15 +112,7 @@ class Inputs:
             if self.spec.path and "`data.read" in problem:
                 problem += "; or save the test file in the same way as the training file"
             raise mistake("data.test", problem) from error
-        require_alike(data, test)
-        return test if data.strata is None else replace(test, y=test.y.ravel())
+        return test
 
     def _dropping(self, name: str) -> str:
         return f"leave the column out with `data.drop: {as_yaml([*self.spec.drop, name])}`"
-
-
-def feature_names(X: Any) -> Any:
-    """A list of names, one name for a single column, or None for an array."""
-    if isinstance(X, pd.DataFrame):
-        return list(X.columns)
-    return X.name if isinstance(X, pd.Series) else None

@@ -1,0 +1,225 @@
+"""Mappings of names to values, checked against the estimator, as a search space."""
+
+from collections.abc import Iterable, Mapping
+from difflib import get_close_matches
+from typing import Any
+
+from halvetune.errors import KeyPath, MistakeCollector, Mistakes, mistake
+from halvetune.fitting.problem import EPOCHS, ROWS
+from halvetune.keys.kinds import subspaces_of
+from halvetune.methods.settings import Settings
+from halvetune.models.booster_names import clashes, main_names
+from halvetune.models.parameters import Parameter, constructor_defaults
+from halvetune.planning.seeding import seed_unseeded
+from halvetune.space.dimensions import Choices, Dimension, as_plain, dimension_of
+from halvetune.space.space import Space
+from halvetune.space.subspace import Subspace
+
+_RESOURCE_KEY = ("resource",)
+
+
+class Notation:
+    """How the values of a space are written. Here they are live, as in scikit-learn."""
+
+    def is_distribution(self, given: Any) -> bool:
+        return hasattr(given, "rvs")
+
+    def distribution(self, given: Any, key: KeyPath) -> Any:
+        return given
+
+    def value(self, parameter: Parameter, given: Any, key: KeyPath) -> Any:
+        if not parameter.accepts(given):
+            raise mistake(key, parameter.refusal(given))
+        return given
+
+    def form(self, given: Any) -> Any:
+        """What stands for the value in results and in the keys of caches."""
+        return as_plain(given)
+
+    def range_hint(self, parameter: Parameter, distribution: Any, given: Any) -> str:
+        """How to mend a distribution that draws what the parameter refuses."""
+        return ""
+
+
+LIVE = Notation()
+
+
+def read_space(
+    given: Any, estimator: Any, settings: Settings, *, is_grid: bool, notation: Notation = LIVE
+) -> Space:
+    """From a mapping or a list of them. Whatever the estimator would refuse or ignore raises."""
+    found, space = MistakeCollector(), Space([], is_grid)
+    for key, mapping in subspaces_of(given, space.key):
+        with found.check():
+            space.subspaces.append(SubspaceReader(estimator, settings, notation).read(mapping, key))
+    found.raise_if_any()
+    return space
+
+
+class SubspaceReader:
+    """Reads one mapping. A name is checked against each step that the same mapping swaps in."""
+
+    def __init__(self, estimator: Any, settings: Settings, notation: Notation = LIVE) -> None:
+        self._estimator = estimator
+        self._resource = None if settings.resource in (ROWS, EPOCHS) else settings.resource
+        self._seed = settings.random_state
+        self._notation = notation
+        self._dimensions: dict[str, Dimension] = {}
+        self._parameters: dict[str, list[Parameter]] = {}
+        self._unread: set[str] = set()
+
+    def read(self, mapping: Mapping[str, Any], key: KeyPath) -> Subspace:
+        found = MistakeCollector()
+        self._unread = set(mapping)
+        # Sorting puts a step before its own parameters.
+        for name in sorted(mapping):
+            with found.check():
+                self._read_dimension(name, mapping[name], (*key, name))
+        keys: dict[str, KeyPath] = {name: (*key, name) for name in self._dimensions}
+        if self._resource is not None:
+            with found.check():
+                self._parameters_named(self._resource, _RESOURCE_KEY)
+                keys = {self._resource: _RESOURCE_KEY} | keys
+        with found.check():
+            self._check_aliases(keys)
+        found.raise_if_any()
+        return Subspace(self._dimensions, self._parameters)
+
+    def _read_dimension(self, name: str, given: Any, key: KeyPath) -> None:
+        if name == self._resource:
+            raise mistake(key, "it is the resource, which the rungs set; remove it here")
+        parameters = self._parameters_named(name, key)
+        if not parameters:
+            return
+        if self._notation.is_distribution(given):
+            self._dimensions[name] = self._draws(parameters, given, key)
+        else:
+            self._dimensions[name] = self._choices(parameters, given, key)
+        self._parameters[name] = parameters
+        self._unread.remove(name)
+
+    def _choices(self, parameters: list[Parameter], listed: Any, key: KeyPath) -> Choices:
+        found = MistakeCollector()
+        values = []
+        for position, given in enumerate(listed):
+            with found.check():
+                live = [self._notation.value(each, given, (*key, position)) for each in parameters]
+                _require_room_for(live[0], parameters[0], (*key, position))
+                values.append(live[0])
+        found.raise_if_any()
+        seed_unseeded(values, self._seed)
+        return Choices([self._notation.form(given) for given in listed], values)
+
+    def _draws(self, parameters: list[Parameter], given: Any, key: KeyPath) -> Dimension:
+        distribution = self._notation.distribution(given, key)
+        dimension = dimension_of(distribution)
+        try:
+            extremes = dimension.extremes()
+        except Exception as error:  # A user's own distribution can raise anything.
+            raise mistake(key, f"cannot draw from it: {error}") from error
+        for parameter in parameters:
+            if not all(map(parameter.accepts, extremes)):
+                problem = f"it draws {dimension.describe()}, but {parameter.requirement()}"
+                hint = self._notation.range_hint(parameter, distribution, given)
+                raise mistake(key, problem + hint)
+        return dimension
+
+    def _parameters_named(self, name: str, key: KeyPath) -> list[Parameter]:
+        path, _, leaf = name.rpartition("__")
+        owners = self._owners(path, name, key)
+        parameters = []
+        for owner in owners:
+            if leaf not in _names_of(owner):
+                raise self._unknown(owner, leaf, name, key)
+            is_step = leaf not in _own_names(owner)
+            parameters.append(Parameter(type(owner), leaf, is_step))
+        return list(dict.fromkeys(parameters))
+
+    def _owners(self, path: str, name: str, key: KeyPath) -> list[Any]:
+        """Each object that can stand at the path; none if the path has a mistake of its own."""
+        if not path:
+            return [self._estimator]
+        if path in self._unread:
+            return []
+        if isinstance(swapped := self._dimensions.get(path), Choices):
+            return swapped.values
+        parent_path, _, leaf = path.rpartition("__")
+        parents = self._owners(parent_path, name, key)
+        for parent in parents:
+            if leaf not in _params_of(parent):
+                raise self._unknown(parent, leaf, name, key)
+        return [_params_of(parent)[leaf] for parent in parents]
+
+    def _unknown(self, owner: Any, leaf: str, name: str, key: KeyPath) -> Mistakes:
+        shown = type(owner).__name__ if hasattr(owner, "get_params") else repr(owner)
+        problem = f"{shown} has no parameter {leaf!r}"
+        path = name.rpartition("__")[0]
+        if isinstance(swapped := self._dimensions.get(path), Choices):
+            if any(leaf in _names_of(each) for each in swapped.values):
+                fix = f"use a list of mappings, one for each kind of {path}"
+                return mistake(key, f"{problem}; {fix}")
+            return mistake(key, problem + _nearest(name, _full_names(owner, f"{path}__")))
+        return mistake(key, problem + _nearest(name, _full_names(self._estimator)))
+
+    def _check_aliases(self, keys: dict[str, KeyPath]) -> None:
+        by_path: dict[str, dict[str, KeyPath]] = {}
+        for name, key in keys.items():
+            path, _, leaf = name.rpartition("__")
+            by_path.setdefault(path, {})[leaf] = key
+        found = [
+            clash
+            for path, given in by_path.items()
+            for owner in self._owners(path, path, ())
+            if main_names(type(owner))
+            for clash in clashes(type(owner), given, _names_set_on(owner))
+        ]
+        if found:
+            raise Mistakes(*found)
+
+
+def _require_room_for(value: Any, parameter: Parameter, key: KeyPath) -> None:
+    """scikit-learn's own Pipeline cannot hold a resampler."""
+    resamples = parameter.is_step and hasattr(value, "fit_resample")
+    if resamples and parameter.owner.__module__ == "sklearn.pipeline":
+        fix = f"make one the default of the step {parameter.name!r} under estimator"
+        raise mistake(key, f"the pipeline has no resampler, so it cannot take one; {fix}")
+
+
+def _params_of(owner: Any, deep: bool = True) -> dict[str, Any]:
+    return owner.get_params(deep=deep) if hasattr(owner, "get_params") else {}
+
+
+def _own_names(owner: Any) -> list[str]:
+    if not hasattr(owner, "get_params"):
+        return []
+    kind: type = type(owner)
+    return [*_params_of(owner, deep=False), *constructor_defaults(kind), *main_names(kind)]
+
+
+def _names_of(owner: Any) -> set[str]:
+    return {*_own_names(owner), *_params_of(owner)}
+
+
+def _full_names(owner: Any, prefix: str = "") -> list[str]:
+    nested = _params_of(owner).items()
+    extras = [f"{path}__{name}" for path, each in nested for name in main_names(type(each))]
+    return [prefix + name for name in sorted({*_names_of(owner), *extras})]
+
+
+def _names_set_on(booster: Any) -> list[str]:
+    kind: type = type(booster)
+    defaults = constructor_defaults(kind)
+    params = _params_of(booster, deep=False).items()
+    changed = [name for name, value in params if repr(value) != repr(defaults.get(name, ...))]
+    # The search itself seeds estimators and sets their threads.
+    return [name for name in changed if name not in ("random_state", "n_jobs")]
+
+
+def _nearest(name: str, known: Iterable[str]) -> str:
+    """Names that end alike come first: `C` on a pipeline means `model__C`."""
+    leaves: dict[str, list[str]] = {}
+    for each in known:
+        leaves.setdefault(each.rpartition("__")[2].lower(), []).append(each)
+    leaf = name.replace(".", "__").rpartition("__")[2].lower()
+    matches = [each for near in get_close_matches(leaf, leaves, n=1) for each in leaves[near]]
+    return f"; did you mean {' or '.join(map(repr, matches[:4]))}?" if matches else ""
