@@ -1,6 +1,7 @@
 """Helpers for the tests of reading tables."""
 
 import re
+import shlex
 from io import BytesIO
 
 import openpyxl
@@ -16,6 +17,12 @@ def refusal(read, *arguments, **keywords):
     with pytest.raises(Mistakes) as caught:
         read(*arguments, **keywords)
     return str(caught.value)
+
+
+def options_in(message):
+    """The values of `--set` that a shell would pass on, for each fix that the message offers."""
+    fixes = re.findall(r"""`(--set (?:[^`'"]|'[^']*'|"'")*)`""", message)
+    return [shlex.split(fix)[1::2] for fix in fixes]
 
 
 def suggestions(message):

@@ -1,6 +1,5 @@
 """Gives a table's columns their roles: features, target, groups, weights and time."""
 
-import json
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -9,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from halvetune.data.dataset import Dataset, Rows
-from halvetune.errors import MistakeCollector, did_you_mean, mistake
+from halvetune.errors import Fix, Message, MistakeCollector, did_you_mean, mistake
 
 _COLUMNS_TO_LIST = 12
 _LONGEST_FIXED_TEXT = 64
@@ -96,13 +95,13 @@ class Roles:
         is_gap = frame[self.named(role)].isna()
         if len(gaps := frame.index[is_gap.any(axis=1)]):
             names = list(is_gap.columns[is_gap.any()])
-            dropna = json.dumps([*self.dropna, *names], ensure_ascii=False)
-            raise mistake(
-                ("data", role),
+            message = Message(
                 f"{', '.join(map(repr, names))} is missing in {len(gaps):,} of {len(frame):,} "
                 f"rows, first in data row {gaps[0] + 1}; "
-                f"fill those in, or leave the rows out with `data.dropna: {dropna}`",
+                "fill those in, or leave the rows out with ",
+                Fix("data.dropna", [*self.dropna, *names]),
             )
+            raise mistake(("data", role), message)
 
 
 def plain_values(values: Any) -> Any:

@@ -4,14 +4,17 @@ from collections.abc import Callable, Collection
 
 import pandas as pd
 
-from halvetune.errors import MistakeCollector, listed, quoted
+from halvetune.errors import Message, MistakeCollector, listed, quoted
 from halvetune.tables import Precedent
 
 _FEWEST_TO_JUDGE = 3  # One or two rows may well be all new.
 
 
 def count_unseen(
-    X: pd.DataFrame, precedent: Precedent, fix: Callable[[str], str], allowed: Collection[str] = ()
+    X: pd.DataFrame,
+    precedent: Precedent,
+    fix: Callable[[str], str | Message],
+    allowed: Collection[str] = (),
 ) -> list[str]:
     """Notes for a few such values. Where most are, the column is likely written in another way."""
     notes, found = [], MistakeCollector()
@@ -32,9 +35,8 @@ def count_unseen(
         if name not in allowed and 2 * len(unseen if is_new else likes) > column.count():
             examples = likes.unique().tolist() or known.categories
             training = f"training has {quoted(str(examples[0]))}"
-            found.add(
-                "data", f"column {name!r}: {count}; {training}. Write them alike, or {fix(name)}"
-            )
+            problem = f"column {name!r}: {count}; {training}"
+            found.add("data", Message(f"{problem}. Write them alike, or ", fix(name)))
         elif not known.is_open or len(likes):
             notes.append(f"{name!r}: {count}")
     found.raise_if_any()

@@ -4,10 +4,10 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from typing import Any
 
-from halvetune.errors import HalvetuneError, KeyPath, Mistake, Mistakes, dotted
+from halvetune.errors import HalvetuneError, KeyPath, Message, Mistake, Mistakes, dotted
 from halvetune.keys.scalars import read_scalar
 
-_MAX_SHOWN = 50
+_MAX_SHOWN = 50  # A long list can hold a mistake in each item; about a screenful is enough.
 
 
 class Places:
@@ -41,13 +41,15 @@ class Places:
         try:
             yield
         except Mistakes as error:
-            raise HalvetuneError(self._report(error.mistakes)) from error
+            raise HalvetuneError(self._report(error.mistakes), error.mistakes) from error
 
-    def _report(self, mistakes: Iterable[Mistake]) -> str:
+    def _report(self, mistakes: Iterable[Mistake]) -> Message:
         lines = [
-            ": ".join(filter(None, [self._find(each.key), dotted(each.key), each.message]))
+            Message.joining(
+                ": ", filter(None, [self._find(each.key), dotted(each.key), each.explanation])
+            )
             for each in mistakes
         ]
         if len(lines) > _MAX_SHOWN:
-            lines[_MAX_SHOWN:] = [f"and {len(lines) - _MAX_SHOWN:,} more"]
-        return "\n".join(lines)
+            lines[_MAX_SHOWN:] = [Message(f"and {len(lines) - _MAX_SHOWN:,} more")]
+        return Message.joining("\n", lines)

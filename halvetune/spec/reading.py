@@ -166,14 +166,15 @@ class Document:
 
     def _syntax_error(self, error: yaml.MarkedYAMLError) -> HalvetuneError:
         line = min(error.problem_mark.line if error.problem_mark else 0, len(self._lines) - 1)
-        if "nesting depth" in str(error.problem):  # The parser looks ahead, and met its own limit.
+        problem = str(error.problem)  # PyYAML tells its errors apart only by their words.
+        if "nesting depth" in problem:  # The parser looks ahead, and met its own limit.
             Allowance(self._source).spend(depth=MAX_DEPTH + 1)
         if re.match(r"[ -]*\t", self._lines[line]):
             return self._error(line, "YAML forbids tabs in indentation; use spaces")
-        message = f"not valid YAML: {error.problem}"
+        message = f"not valid YAML: {problem}"
         if error.context and error.context_mark and self._has_lines:
             message += f" ({error.context} from line {error.context_mark.line + 1})"
-        if "escape" in message or "hexdecimal" in message:
+        if "escape" in problem or "hexdecimal" in problem:
             message += "; put text with backslashes in 'single quotes'"
         elif "\t" in self._lines[line]:
             message += "; use spaces in place of tabs"

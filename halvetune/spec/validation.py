@@ -46,8 +46,10 @@ def _explain(error: Mapping[str, Any]) -> str:
             return f"missing. {SECTIONS[key[:-1]].model_fields[key[-1]].description}"
         case "model_type":
             return f"use a mapping, with keys from: {', '.join(SECTIONS[key].model_fields)}"
+        case "value_error":
+            return str(error["ctx"]["error"])
         case _:
-            return str(error["msg"]).removeprefix("Value error, ")
+            return str(error["msg"])
 
 
 def _right_name(key: KeyPath) -> str:

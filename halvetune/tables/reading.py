@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from halvetune.errors import Mistakes, as_yaml, listed, mistake
+from halvetune.errors import Fix, Message, Mistakes, listed, mistake
 from halvetune.tables.precedent import Precedent
 
 
@@ -26,7 +26,7 @@ class Reading:
     units: dict[str, str] = field(default_factory=dict)
     gaps_among_numbers: set[str] = field(default_factory=set)
     padded: set[str] = field(default_factory=set)
-    _notes: dict[str, list[str]] = field(default_factory=dict)
+    _notes: dict[Message, list[str]] = field(default_factory=dict)
 
     def hint(self, key: str) -> Any:
         """The setting with which the training file was read."""
@@ -42,21 +42,21 @@ class Reading:
     def skipped_lines(self) -> Collection[int]:
         return lines_in(self.options.get("skiprows"))
 
-    def skipping(self, lines: Iterable[int]) -> str:
+    def skipping(self, lines: Iterable[int]) -> Fix:
         """The setting that skips these lines as well as those that are skipped already."""
         skipped = self.skipped_lines or lines_in(self.hint("skiprows"))
         return setting(skiprows=sorted(line - 1 for line in {*skipped, *lines}))
 
-    def note(self, message: str, column: str | None = None) -> None:
+    def note(self, message: str | Message, column: str | None = None) -> None:
         """Announce something; columns that share a message share one note."""
         if column is None:
-            self._notes.setdefault(message, [])
+            self._notes.setdefault(Message(message), [])
         elif self.used(column):
-            self._notes.setdefault(message, []).append(column)
+            self._notes.setdefault(Message(message), []).append(column)
 
-    def notes(self) -> tuple[str, ...]:
+    def notes(self) -> tuple[Message, ...]:
         return tuple(
-            f"{listed(columns)}: {message}" if columns else message
+            Message(f"{listed(columns)}: ", message) if columns else message
             for message, columns in self._notes.items()
         )
 
@@ -64,10 +64,10 @@ class Reading:
         """A fault that no setting can mend."""
         return mistake("data.path", f"{self.path}: {problem}")
 
-    def doubt(self, problem: str, line: int | None = None) -> Mistakes:
-        """A fault that a setting settles; `problem` ends with that setting."""
+    def doubt(self, *problem: str | Fix | Message, line: int | None = None) -> Mistakes:
+        """A fault that a setting may settle; `problem` is the parts of a `Message`."""
         place = f", {self.line_word} {line}" if line else ""
-        return mistake("data.read", f"{self.path}{place}: {problem}")
+        return mistake("data.read", Message(f"{self.path}{place}: ", *problem))
 
     def column_option(self, key: str, column: str) -> Any:
         """An option that is given either for all columns or by column name."""
@@ -84,7 +84,6 @@ def lines_in(skiprows: int | list[int] | None) -> Collection[int]:
     return range(1, (skiprows or 0) + 1)
 
 
-def setting(**options: object) -> str:
-    """The spec's line for these options."""
-    pairs = (f"{key}: {as_yaml(value)}" for key, value in options.items())
-    return f"`data.read: {{{', '.join(pairs)}}}`"
+def setting(**options: object) -> Fix:
+    """The fix that sets these keys of `data.read`."""
+    return Fix("data.read", options)

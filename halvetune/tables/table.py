@@ -23,10 +23,13 @@ class Table:
     """A file's rows, and a note for whatever was skipped or reinterpreted on the way."""
 
     frame: pd.DataFrame
-    notes: tuple[str, ...]
     digest: str  # Of the bytes that were read.
     copied: pd.DataFrame
     reading: Reading
+
+    @property
+    def notes(self) -> tuple[str, ...]:
+        return tuple(map(str, self.reading.notes()))
 
 
 def read_table(
@@ -61,7 +64,7 @@ def read_table(
     if precedent is None:
         _check_named_columns(list(named), reading)
     del named
-    return Table(typed_frame(grid, reading), reading.notes(), digest, copied, reading)
+    return Table(typed_frame(grid, reading), digest, copied, reading)
 
 
 def _check_named_columns(columns: list[str], reading: Reading) -> None:

@@ -12,6 +12,7 @@ from halvetune.commands.init.draft import inline
 from halvetune.commands.init.writing import write_spec
 from halvetune.commands.predict.predictions import write_predictions
 from halvetune.spec import load_spec, parse_value
+from tests.reading import options_in
 
 N_ROWS = 120
 
@@ -142,6 +143,12 @@ def test_a_role_is_not_blamed_for_other_mistakes(init, table):
     assert "init took" not in str(caught.value)
 
 
+def test_a_role_is_not_blamed_for_a_mistake_that_quotes_a_key(init, table):
+    with pytest.raises(HalvetuneError, match="no scorer") as caught:
+        init(table, "scoring='cv: 3'")
+    assert "init took" not in str(caught.value)
+
+
 def test_the_readers_doubts_are_in_the_spec(init, table):
     frame = table[["y"]].assign(**{"co\u2028x: 1": np.where(RISING % 5, REPEATED / 4, -200)})
     path = init(frame)
@@ -149,16 +156,38 @@ def test_the_readers_doubts_are_in_the_spec(init, table):
     assert load_spec(path).spec.data.path == "data.csv"
 
 
-@pytest.mark.parametrize("names", [("a", "b"), ("a.1", "7")])
+@pytest.mark.parametrize(
+    "names",
+    [
+        ("a", "b"),
+        ("a.1", "7"),
+        ("a`b", "{c}: `d`"),
+        ("a=1", "b.c = {2}"),
+        ('"a"', "it's \\"),
+        ("a\u2028b", "c\x85d"),
+    ],
+)
 def test_the_fixes_for_two_columns_work_together(init, table, names):
     dirty = {name: [*range(1, N_ROWS), "refused"] for name in names}
     frame = table[["x", "y"]].assign(**dirty)
     with pytest.raises(HalvetuneError) as caught:
         init(frame)
-    fixes = [shlex.split(each)[1] for each in re.findall("gaps with `(.*?)`", str(caught.value))]
-    assert load_spec(init(frame, *fixes)).spec.data.read.na_values == {
-        n: ["refused"] for n in names
-    }
+    first_as_gaps, _, second_as_gaps, _ = options_in(str(caught.value))
+    data = load_spec(init(frame, *first_as_gaps, *second_as_gaps)).spec.data
+    assert data.read.na_values == {name: ["refused"] for name in names}
+
+
+def test_a_fix_from_planning_can_be_pasted_for_an_awkward_name(init, table):
+    name = "`a`={b}.c"
+    frame = table[["x", "y"]].assign(**{name: [np.inf, *np.linspace(0, 1, N_ROWS - 1)]})
+    with pytest.raises(HalvetuneError) as caught:
+        init(frame)
+    as_gaps, dropping = options_in(str(caught.value))
+    assert [each.key for each in caught.value.mistakes] == [("data",)]
+    spec = init(frame, *as_gaps)
+    assert name in halvetune.plan(spec)["data"]["features"]
+    spec.unlink()
+    assert load_spec(init(frame, *dropping)).spec.data.drop == [name]
 
 
 def test_labels_that_differ_only_in_spelling_are_classes(init, table):

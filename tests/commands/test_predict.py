@@ -10,6 +10,7 @@ from sklearn.datasets import load_iris
 
 from halvetune import HalvetuneError
 from halvetune.commands.predict.predictions import write_predictions
+from tests.reading import options_in
 
 TREE = {
     "estimator": "sklearn.tree.DecisionTreeClassifier",
@@ -254,3 +255,18 @@ def test_kept_columns_stay_as_written(train, predict, table):
     ]
     out = predict(run, rows, keep=["a", "b"])
     assert out[["a", "b"]].fillna("").to_numpy().tolist() == [["1.10", "3"], ["2", ""]]
+
+
+def test_the_fixes_in_errors_and_notes_can_be_pasted_for_an_awkward_name(train, table, tmp_path):
+    name = "`a`={b}.c"
+    table = table.rename(columns={"a": name})
+    run = train(table, {"read": {"na_values": {"b": ["lost"]}}})
+    new = table.head(4).assign(**{name: ["refused", "NA", 1, 2], "b": [1, 2, 3, "lost"]})
+    new.to_csv(tmp_path / "new.csv", index=False)
+    files = (run.folder, tmp_path / "new.csv", tmp_path / "out.csv")
+    with pytest.raises(HalvetuneError) as caught:
+        write_predictions(*files)
+    (as_gaps,) = options_in(str(caught.value))
+    (note,) = write_predictions(*files, overrides=as_gaps)
+    assert options_in(note) == [["data.read.keep_default_na=false"]]
+    assert len(pd.read_csv(tmp_path / "out.csv")) == 4

@@ -1,27 +1,29 @@
 """Look at a table, draft a spec, check that it plans, and write it."""
 
 import os
-import re
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
 import pandas as pd
 
+from halvetune.commands.fixes_as_options import fixes_as_options
 from halvetune.commands.init import MODELS, columns
 from halvetune.commands.init.draft import Draft
 from halvetune.commands.init.leaks import Suspect, guard_folds
 from halvetune.commands.init.model import Model
 from halvetune.commands.init.target import TASKS, choose_scoring, task_of
-from halvetune.commands.options_advice import advising_set
 from halvetune.data.preprocess import Kind, column_kinds
-from halvetune.errors import HalvetuneError, MistakeCollector, did_you_mean
+from halvetune.errors import Fix, HalvetuneError, Message, MistakeCollector, did_you_mean
 from halvetune.spec import DataSpec, load_spec
 from halvetune.spec.building.importing import importable
 from halvetune.spec.building.inputs import Inputs
 from halvetune.spec.building.request import plan_spec
 from halvetune.spec.overrides import apply_override
 from halvetune.spec.places import Places
+
+# Of a plan's checks, groups or time can spoil only those of the folds and the test rows.
+_SPOILT_BY_A_ROLE = {("cv",), ("data", "test"), ("data", "groups"), ("data", "time")}
 
 
 def write_spec(
@@ -46,7 +48,7 @@ def write_spec(
         raise HalvetuneError(f"there is no folder {out.parent}; create it, or change --out")
     path = Path(os.path.relpath(table.parent.resolve() / table.name, folder)).as_posix()
     draft = Draft({"data": {"path": path, "target": target}})
-    with advising_set():
+    with fixes_as_options():
         _override(draft, [each for each in overrides if each.startswith(("data.", "cv=", "cv."))])
         data, X, y, task = _examine(draft, folder, task)
         kinds = column_kinds(X)
@@ -118,13 +120,12 @@ def _check(draft: Draft, folder: Path, guard: Suspect | None) -> None:
         with importable(folder):
             plan_spec(replace(load_spec(draft.keys), folder=folder))
     except HalvetuneError as error:
-        # Of a plan's checks, the folds and the test rows are those that a role can spoil.
-        if guard is None or not re.search(r"\b(cv|data\.(test|groups|time)): ", str(error)):
+        if guard is None or _SPOILT_BY_A_ROLE.isdisjoint(each.key for each in error.mistakes):
             raise
-        raise HalvetuneError(
-            f"{error}\ninit took {guard.name!r} for data.{guard.role}; "
-            f"to use it as a feature instead, add `--set data.{guard.role}=null`"
-        ) from error
+        key = f"data.{guard.role}"
+        undo = f"\ninit took {guard.name!r} for {key}; to use it as a feature instead, add "
+        message = Message(error.explanation, undo, Fix(key, None))
+        raise HalvetuneError(message, error.mistakes) from error
 
 
 def _override(draft: Draft, overrides: Sequence[str]) -> None:

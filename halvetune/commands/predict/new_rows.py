@@ -9,6 +9,7 @@ from typing import Any
 import pandas as pd
 from scipy import sparse
 
+from halvetune.commands.fixes_as_options import as_options
 from halvetune.data.roles import Roles
 from halvetune.data.unseen import count_unseen
 from halvetune.errors import HalvetuneError, did_you_mean, listed
@@ -42,18 +43,18 @@ def read_rows(request: Request, data: dict[str, Any], precedent: Precedent) -> N
         keeps_every_row=True,  # A row of gaps is owed a prediction, or all after it would slip.
         copy=keep,
     )
-    frame = table.frame
+    frame, notes = table.frame, [note.spelt(as_options) for note in table.reading.notes()]
     _require_columns(path, frame, [*precedent.columns, *keep])
     if features is None:
-        return NewRows(_array(path, frame.drop(columns=keep), data), table.copied, [*table.notes])
+        return NewRows(_array(path, frame.drop(columns=keep), data), table.copied, notes)
     used = frame[list(precedent.columns)]
-    notes = count_unseen(
+    notes += count_unseen(
         used,
         precedent,
         lambda name: f"add `--allow-unseen {quote(name)}` if they are new",
         request.allow_unseen,
     )
-    return NewRows(_named(used, features), table.copied, [*table.notes, *notes])
+    return NewRows(_named(used, features), table.copied, notes)
 
 
 def _changed_options(precedent: Precedent, overrides: Sequence[str]) -> dict[str, Any]:

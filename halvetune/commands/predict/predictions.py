@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from halvetune.commands.options_advice import advising_set
+from halvetune.commands.fixes_as_options import fixes_as_options
 from halvetune.commands.predict.new_rows import NewRows, Request, read_rows
 from halvetune.commands.predict.saved_run import SavedRun
 from halvetune.errors import HalvetuneError, listed
@@ -39,7 +39,7 @@ def write_predictions(
     _check_destination(run, table, out)
     with run.model() as model:
         _require_methods(model, proba)
-        with advising_set():
+        with fixes_as_options():
             request = Request(table, keep, overrides, allow_unseen)
             rows = read_rows(request, run.data, run.precedent(model))
         answers = _answers(model, rows, run.data, proba)

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from halvetune.data.preprocess.kinds import Kind, sample_of
-from halvetune.errors import MistakeCollector, as_yaml, mistake
+from halvetune.errors import Fix, Message, MistakeCollector, mistake
 from halvetune.tables.reading import setting
 from halvetune.tables.values.dates import DATE_PARSING, ISO_DATE
 
@@ -33,8 +33,8 @@ def check_columns(X: pd.DataFrame, kinds: Mapping[str, Kind], pinned_by: str | N
                 f"({kind}) would not stay one column, which {pinned_by} needs; make it numbers"
             )
         if problem:
-            drop = f"`data.drop: {as_yaml([name])}`"
-            mistakes.add("data", f"column {name!r} {problem}, or leave it out with {drop}")
+            drop = Message(", or leave it out with ", Fix("data.drop", [name]))
+            mistakes.add("data", Message(f"column {name!r} ", problem, drop))
     if all(kind in LEFT_OUT for kind in kinds.values()):
         mistakes.add(
             "data",
@@ -44,12 +44,13 @@ def check_columns(X: pd.DataFrame, kinds: Mapping[str, Kind], pinned_by: str | N
     mistakes.raise_if_any()
 
 
-def _problem(name: str, column: pd.Series, kind: Kind) -> str | None:
+def _problem(name: str, column: pd.Series, kind: Kind) -> str | Message | None:
     match kind:
         case Kind.TEXT:
-            return (
-                f"is free text; give it alone (`data.features: {as_yaml(name)}`) to a pipeline "
-                "that starts with sklearn.feature_extraction.text.TfidfVectorizer"
+            return Message(
+                "is free text; give it alone (",
+                Fix("data.features", name),
+                ") to a pipeline that starts with sklearn.feature_extraction.text.TfidfVectorizer",
             )
         case Kind.OTHER:
             return f"holds values such as {column.dropna().iloc[0]!r:.40}; make it numbers or text"
@@ -62,23 +63,23 @@ def _problem(name: str, column: pd.Series, kind: Kind) -> str | None:
     return None
 
 
-def _infinity(name: str, column: pd.Series) -> str | None:
+def _infinity(name: str, column: pd.Series) -> Message | None:
     if column.dtype.kind in "iub":
         return None
     numbers = column if column.dtype == float else column.dropna()
     count = np.isinf(numbers.to_numpy(dtype=float)).sum()
     if not count:
         return None
-    return f"is infinite in {count} of its rows; {_as_gaps(name, ['inf', '-inf'])}"
+    return Message(f"is infinite in {count} of its rows; ", _as_gaps(name, ["inf", "-inf"]))
 
 
-def _unreadable_date(name: str, values: pd.Series) -> str | None:
+def _unreadable_date(name: str, values: pd.Series) -> Message | None:
     distinct = values.drop_duplicates()
     unread = distinct[pd.to_datetime(distinct, errors="coerce", **DATE_PARSING).isna()]
     if unread.empty:
         return None
     shown = [str(value) for value in unread.head(5)]
-    return f"holds dates, but also {shown[0]!r}; mend such values, {_as_gaps(name, shown)}"
+    return Message(f"holds dates, but also {shown[0]!r}; mend such values, ", _as_gaps(name, shown))
 
 
 def _local_dates(values: pd.Series) -> str | None:
@@ -92,5 +93,5 @@ def _local_dates(values: pd.Series) -> str | None:
     )
 
 
-def _as_gaps(name: str, values: list[str]) -> str:
-    return f"read them as gaps with {setting(na_values={name: values})}"
+def _as_gaps(name: str, values: list[str]) -> Message:
+    return Message("read them as gaps with ", setting(na_values={name: values}))

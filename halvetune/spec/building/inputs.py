@@ -9,7 +9,7 @@ import pandas as pd
 from halvetune.data.dataset import Dataset, feature_names
 from halvetune.data.roles import Roles
 from halvetune.data.unseen import count_unseen
-from halvetune.errors import Mistakes, as_yaml, mistake
+from halvetune.errors import Fix, Message, Mistakes, mistake
 from halvetune.spec import DataSpec
 from halvetune.spec.building.loaders import call_loader
 from halvetune.tables import Precedent, Table, read_table
@@ -51,11 +51,12 @@ class Inputs:
 
     def read(self, key: str, name: str, precedent: Precedent | None = None) -> Table:
         path, named = self._path(name), self.roles.named
+        numeric_targets = [] if self.has_classes else named("target")
         table = read_table(
             path,
             {} if precedent else self._options,
             labels=named("target") + named("groups"),
-            quantities=named("time") + named("weights") + named("target") * (not self.has_classes),
+            quantities=named("time") + named("weights") + numeric_targets,
             used=precedent.columns.__contains__ if precedent else self.roles.is_used,
             precedent=precedent,
         )
@@ -107,12 +108,13 @@ class Inputs:
                 notes = count_unseen(test.X, self.precedent, self._dropping)
                 self.notes += [f"{Path(name).name}: {note}" for note in notes]
         except Mistakes as error:
-            problem = "; ".join(each.message for each in error.mistakes)
+            problem = error.without_keys("; ")
             # The settings are for both files, and one that suits this file may spoil the other.
-            if self.spec.path and "`data.read" in problem:
-                problem += "; or save the test file in the same way as the training file"
+            if self.spec.path and any(fix.key == "data.read" for fix in problem.fixes):
+                other_fix = "; or save the test file in the same way as the training file"
+                problem = Message(problem, other_fix)
             raise mistake("data.test", problem) from error
         return test
 
-    def _dropping(self, name: str) -> str:
-        return f"leave the column out with `data.drop: {as_yaml([*self.spec.drop, name])}`"
+    def _dropping(self, name: str) -> Message:
+        return Message("leave the column out with ", Fix("data.drop", [*self.spec.drop, name]))

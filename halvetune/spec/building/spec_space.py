@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from halvetune.errors import HalvetuneError, KeyPath, MistakeCollector, Mistakes
+from halvetune.errors import HalvetuneError, KeyPath, Message, MistakeCollector, Mistakes
 from halvetune.models.parameters import Parameter
 from halvetune.planning.subspaces import Notation, SubspaceReader, read_space
 from halvetune.space.distributions import family_name, is_discrete
@@ -32,10 +32,8 @@ def winner_as_subspace(forms: dict[str, Any], spec: Spec, estimator: Any) -> Sub
     try:
         return SubspaceReader(estimator, spec, _Forms()).read(mapping, ())
     except Mistakes as error:
-        cause = "; ".join(each.message for each in error.mistakes)
-        raise HalvetuneError(
-            f"--from: that run's winner does not fit this spec: {cause}"
-        ) from error
+        problem = "--from: that run's winner does not fit this spec: "
+        raise HalvetuneError(Message(problem, error.without_keys("; ")), error.mistakes) from error
 
 
 class _Forms(Notation):

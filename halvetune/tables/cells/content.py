@@ -7,7 +7,7 @@ from pandas.io.common import (  # type: ignore[import-not-found, unused-ignore]
     infer_compression,
 )
 
-from halvetune.errors import did_you_mean
+from halvetune.errors import Message, did_you_mean
 from halvetune.tables.reading import Reading, setting
 
 
@@ -41,9 +41,9 @@ def decoded(content: bytes, reading: Reading) -> str:
     named = reading.options.get("encoding")
     encodings = [named] if named else ["utf-8", reading.hint("encoding") or "windows-1252"]
     result = UnicodeDammit(content, user_encodings=encodings)
-    fix = f"name the encoding, as in {setting(encoding='cp1250')}"
+    fix = Message("name the encoding, as in ", setting(encoding="cp1250"))
     if result.contains_replacement_characters:
-        raise reading.doubt(f"it is no table in a known format or encoding; if it is text, {fix}")
+        raise reading.doubt("it is no table in a known format or encoding; if it is text, ", fix)
     if not str(result.original_encoding).startswith(("utf", str(named).lower())):
-        reading.note(f"read as {result.original_encoding}; if letters look wrong, {fix}")
+        reading.note(Message(f"read as {result.original_encoding}; if letters look wrong, ", fix))
     return result.unicode_markup or ""

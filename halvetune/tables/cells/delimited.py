@@ -11,7 +11,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.csv
 
-from halvetune.errors import quoted
+from halvetune.errors import Message, quoted
 from halvetune.tables.cells.header import HEAD_ROWS
 from halvetune.tables.cells.layout import below_header
 from halvetune.tables.cells.quotes import (
@@ -152,10 +152,12 @@ def _require_split(names: list[str], reading: Reading) -> None:
         return
     likely = max(_SEPARATORS, key=names[0].count)
     if likely in names[0]:
-        fix = f"set {setting(sep=likely)}, or mend the file if whole lines are in quotes"
+        fix = Message(
+            "set ", setting(sep=likely), ", or mend the file if whole lines are in quotes"
+        )
     elif names[0].count(" ") > 1 and "sep" not in reading.options:
-        spaces = setting(sep=r"\s+")
-        fix = f"set {spaces} if spaces part the columns, or {setting(sep=',')} if there is one"
+        spaces, comma = setting(sep=r"\s+"), setting(sep=",")
+        fix = Message("set ", spaces, " if spaces part the columns, or ", comma, " if there is one")
     else:
         return
-    raise reading.doubt(f"it was read as the one column {quoted(names[0])}; {fix}")
+    raise reading.doubt(f"it was read as the one column {quoted(names[0])}; ", fix)

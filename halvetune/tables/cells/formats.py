@@ -53,7 +53,8 @@ def _require_delimited(text: str, reading: Reading) -> None:
     if not reading.options.get("sep") and _NOT_TEXT.search(text[:1000]):
         raise reading.doubt(
             "it is not Parquet, Feather, .xlsx or plain text; if it is text, save it as UTF-8 "
-            f"or name its encoding, as in {setting(encoding='utf-16-le')}"
+            "or name its encoding, as in ",
+            setting(encoding="utf-16-le"),
         )
 
 

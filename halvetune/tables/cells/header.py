@@ -56,7 +56,7 @@ def find_header(records: Iterable[Record], reading: Reading) -> Header:
     if position == "infer":
         position = _infer_position(head, shape, reading)
     if position >= len(head):
-        raise reading.doubt(f"there is no header row {position}; the first is {setting(header=0)}")
+        raise reading.doubt(f"there is no header row {position}; the first is ", setting(header=0))
     header, below = head[position], head[position + 1 :]
     if not below and not reading.keeps_every_row:
         raise reading.unreadable(f"it has no rows of data below {header.shown}")
@@ -133,16 +133,20 @@ def _without_header(head: list[Record], shape: _Shape, reading: Reading) -> Head
     is_names = first.cells == names or (shape.words(first) and not shape.numbers(first))
     if is_names and "header" not in reading.options:
         raise reading.doubt(
-            f"{first.shown} looks like a header, but with `names` alone it is read as data; add "
-            f"{setting(header=0)} to replace it, or {setting(header=None)} if it is data",
-            first.line,
+            f"{first.shown} looks like a header, but with `names` alone it is read as data; add ",
+            setting(header=0),
+            " to replace it, or ",
+            setting(header=None),
+            " if it is data",
+            line=first.line,
         )
     if len(names) > shape.width:
         used = list(filter(reading.used, names))  # New rows have no target.
         if not reading.precedent or len(used) != shape.width:
             raise reading.doubt(
                 f"`data.read.names` has {len(names)} names for {shape.width} columns; give one "
-                f"each, as in {setting(names=names[: shape.width])}"
+                "each, as in ",
+                setting(names=names[: shape.width]),
             )
         names = used
     first_line = 1 if reading.keeps_every_row else first.line
@@ -183,10 +187,12 @@ def _check_not_data(header: Record, below: list[Record], shape: _Shape, reading:
         is_data = _recurs(header, below, skip=[""])
     if is_data:
         raise reading.doubt(
-            f"{header.shown} looks like data, not column names. If the file has no header, set "
-            f"{setting(header=None)} (the columns are then named 0, 1, ...) or list them under "
-            f"`data.read.names`; if these are the names, set {setting(header=0)}",
-            header.line,
+            f"{header.shown} looks like data, not column names. If the file has no header, set ",
+            setting(header=None),
+            " (the columns are then named 0, 1, ...) or list them under "
+            "`data.read.names`; if these are the names, set ",
+            setting(header=0),
+            line=header.line,
         )
 
 
@@ -212,9 +218,11 @@ def _check_repeats_header(header: Record, second: Record, reading: Reading) -> N
         word = reading.line_word
         raise reading.doubt(
             f"{second.shown} looks like a second header or a row of units. If the names are on "
-            f"{word} {header.line}, set {reading.skipping([second.line])}; if they are on "
-            f"{word} {second.line}, set {reading.skipping(range(1, second.line))}",
-            second.line,
+            f"{word} {header.line}, set ",
+            reading.skipping([second.line]),
+            f"; if they are on {word} {second.line}, set ",
+            reading.skipping(range(1, second.line)),
+            line=second.line,
         )
 
 

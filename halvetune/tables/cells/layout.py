@@ -7,7 +7,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from halvetune.errors import listed
+from halvetune.errors import Message, listed
 from halvetune.tables.cells.header import HEAD_ROWS, find_header
 from halvetune.tables.cells.rows import are_empty
 from halvetune.tables.grid import Grid, Record
@@ -50,7 +50,7 @@ def _check_lengths(grid: Grid, rows: list[Record], reading: Reading) -> None:
     if rows and not wrong and "names" not in reading.options:
         wrong = _short_rows(grid, rows)
     if wrong:
-        raise reading.doubt(_misfit_problem(wrong, width, reading), wrong[0].line)
+        raise reading.doubt(_misfit_problem(wrong, width, reading), line=wrong[0].line)
 
 
 def _short_rows(grid: Grid, rows: list[Record]) -> list[Record]:
@@ -63,7 +63,7 @@ def _short_rows(grid: Grid, rows: list[Record]) -> list[Record]:
     return [row for row in rows if row.extent and len(row.cells) < extent and row.line <= end]
 
 
-def _misfit_problem(misfits: list[Record], width: int, reading: Reading) -> str:
+def _misfit_problem(misfits: list[Record], width: int, reading: Reading) -> Message:
     first, lines = misfits[0], [row.line for row in misfits]
     cause = (
         "a value that holds the separator needs quotes"
@@ -72,11 +72,12 @@ def _misfit_problem(misfits: list[Record], width: int, reading: Reading) -> str:
     )
     others = f" (also lines {listed(lines[1:])})" if lines[1:] else ""
     fix = (
-        f"leave it out with {reading.skipping(lines)}"
+        Message("leave it out with ", reading.skipping(lines))
         if len(lines) <= 20
-        else f"name the right separator, as in {setting(sep=';')}"
+        else Message("name the right separator, as in ", setting(sep=";"))
     )
-    return (
+    return Message(
         f"{first.shown} has {len(first.cells)} values for {width} columns{others}; "
-        f"{cause}. Mend the file, or {fix}"
+        f"{cause}. Mend the file, or ",
+        fix,
     )

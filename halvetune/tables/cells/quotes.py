@@ -9,6 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
+from halvetune.errors import Message
 from halvetune.tables.reading import Reading, setting
 
 _UNIT_SEPARATOR = "\x1f"
@@ -86,14 +87,18 @@ def require_no_swallowed_rows(
     for start, height in zip(starts[is_tall], heights[is_tall], strict=True):
         own = filter(None, lines[start - 1 : start - 1 + height])
         if all(line.count(dialect.separator) == width - 1 for line in own):
-            meant = f"if that is meant, set {setting(quoting=csv.QUOTE_MINIMAL)}"
-            problem = f"makes one value of the rows to line {start + height - 1}; {meant}"
+            meant = Message("if that is meant, set ", setting(quoting=csv.QUOTE_MINIMAL))
+            problem = Message(f"makes one value of the rows to line {start + height - 1}; ", meant)
             raise _stray_quote(start, problem, dialect, reading)
 
 
-def _stray_quote(line: int, problem: str, dialect: Dialect, reading: Reading) -> Exception:
+def _stray_quote(
+    line: int, problem: str | Message, dialect: Dialect, reading: Reading
+) -> Exception:
     return reading.doubt(
-        f"a quote ({dialect.quote}) opens here and {problem}. If quotes are ordinary characters "
-        f"in this file, set {setting(quoting=csv.QUOTE_NONE)}",
-        line,
+        f"a quote ({dialect.quote}) opens here and ",
+        problem,
+        ". If quotes are ordinary characters in this file, set ",
+        setting(quoting=csv.QUOTE_NONE),
+        line=line,
     )

@@ -10,7 +10,7 @@ from zipfile import ZipFile
 
 import pyarrow.compute as pc
 
-from halvetune.errors import Mistakes, listed
+from halvetune.errors import Message, Mistakes, listed
 from halvetune.tables.cells.header import HEAD_ROWS, find_header
 from halvetune.tables.cells.layout import below_header, grid_of
 from halvetune.tables.cells.rows import data_rows
@@ -132,17 +132,15 @@ def _choose_sheet(sizes: dict[str, int], reading: Reading) -> str:
     # The training file's sheet is of no help in a workbook that has only one.
     if choice is None or (reading.precedent and len(names) == 1):
         if len(filled) > 1:
-            reading.note(
-                f"read the sheet {filled[0]!r} and not {listed(filled[1:])}; "
-                f"choose another with {setting(sheet_name=filled[1])}"
-            )
+            read = f"read the sheet {filled[0]!r} and not {listed(filled[1:])}"
+            reading.note(Message(f"{read}; choose another with ", setting(sheet_name=filled[1])))
         return filled[0]
     if choice in range(len(names)):
         return str(names[choice])
     if str(choice) in sizes:
         return str(choice)
     raise reading.doubt(
-        f"it has no sheet {choice!r}, only {listed(names)}; set {setting(sheet_name=filled[0])}"
+        f"it has no sheet {choice!r}, only {listed(names)}; set ", setting(sheet_name=filled[0])
     )
 
 

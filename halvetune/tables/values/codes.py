@@ -116,7 +116,9 @@ def _would_merge(numbers: Cells, cells: Cells, column: Column) -> bool:
         if len(spellings) > 1 and (is_code or column.is_label):
             column.refuse_if_used(
                 spellings[1],
-                f"holds {listed(spellings)}. If these differ, set {column.typed_as('str')}; "
-                f"if all mean {number:g}, set {column.typed_as('int' if are_whole else 'float')}",
+                f"holds {listed(spellings)}. If these differ, set ",
+                column.typed_as("str"),
+                f"; if all mean {number:g}, set ",
+                column.typed_as("int" if are_whole else "float"),
             )
     return False

@@ -9,7 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from halvetune.errors import listed
+from halvetune.errors import Fix, Message, listed
 from halvetune.tables.gaps import blank_out, is_gap, usual_gaps
 from halvetune.tables.grid import Cells, StoredAs, plain
 from halvetune.tables.precedent import Profile
@@ -80,26 +80,26 @@ class Column:
         )
         return self.holding(cells), found
 
-    def note(self, message: str) -> None:
-        self.reading.note(message, self.name)
+    def note(self, *message: str | Fix | Message) -> None:
+        self.reading.note(Message(*message), self.name)
 
     def note_gaps(self, found: list[str]) -> None:
         if found:
             keep = setting(keep_default_na=False)
-            self.note(f"read {listed(found)} as a gap; {keep} turns that off")
+            self.note(f"read {listed(found)} as a gap; ", keep, " turns that off")
 
-    def typed_as(self, dtype: str) -> str:
+    def typed_as(self, dtype: str) -> Fix:
         return setting(dtype={self.name: dtype})
 
-    def as_gaps(self, values: list[Any]) -> str:
+    def as_gaps(self, values: list[Any]) -> Fix:
         """The setting that makes gaps of these values as well as those that are gaps already."""
         gaps = [*self.declared_gaps, *values]
         is_for_all = not isinstance(self.reading.options.get("na_values") or {}, dict)
         return setting(na_values=gaps if is_for_all else {self.name: gaps})
 
-    def refuse_if_used(self, value: Any, problem: str) -> None:
+    def refuse_if_used(self, value: Any, *problem: str | Fix | Message) -> None:
         """Raise at the first line that holds `value`, unless nothing depends on this column."""
         if self.reading.used(self.name):
             row = pc.index(self.cells, value).as_py()
             line = int(self.lines[row]) if row >= 0 else None
-            raise self.reading.doubt(f"column {self.name!r} {problem}", line)
+            raise self.reading.doubt(f"column {self.name!r} ", *problem, line=line)

@@ -6,7 +6,7 @@ from typing import Any
 import pandas as pd
 import pyarrow.compute as pc
 
-from halvetune.errors import quoted
+from halvetune.errors import Message, quoted
 from halvetune.tables.grid import Cells
 from halvetune.tables.precedent import Profile
 from halvetune.tables.reading import setting
@@ -96,9 +96,9 @@ def typed_as_known(values: pd.Series, known: Profile, column: Column) -> pd.Seri
     problem = f"column {column.name!r} held dates in training, but"
     if (is_unread := dates.isna() & values.notna()).any():
         row = int(is_unread.argmax())
-        fix = f"write its dates as 2024-01-31, or set {column.as_gaps([str(values.iloc[row])])}"
-        shown = quoted(str(values.iloc[row]))
-        raise column.reading.doubt(f"{problem} holds {shown}; {fix}", int(column.lines[row]))
+        value, line = str(values.iloc[row]), int(column.lines[row])
+        advice = Message("write its dates as 2024-01-31, or set ", column.as_gaps([value]))
+        raise column.reading.doubt(f"{problem} holds {quoted(value)}; ", advice, line=line)
     if values.notna().any() and {zone_of(values), known.unit} == {"", "offset"}:
         fix = "without a time zone" if known.unit == "" else "with their offset, such as +01:00"
         raise column.reading.doubt(
@@ -167,5 +167,8 @@ def _doubt_order(value: str, column: Column) -> None:
     column.refuse_if_used(
         value,
         f"holds dates such as {quoted(value)}, and none shows whether the day or the month "
-        f"comes first; set {setting(dayfirst=True)} or {setting(dayfirst=False)}",
+        "comes first; set ",
+        setting(dayfirst=True),
+        " or ",
+        setting(dayfirst=False),
     )

@@ -32,8 +32,10 @@ def chosen_style(styles: list[Style], column: Column) -> Style | None:
         return next(style for style in styles if style.decimal == decimal)
     column.refuse_if_used(
         value,
-        f"holds {quoted(value)}, where {mark!r} may mark decimals or thousands; "
-        f"set {setting(decimal=mark)} or {setting(thousands=mark)}",
+        f"holds {quoted(value)}, where {mark!r} may mark decimals or thousands; set ",
+        setting(decimal=mark),
+        " or ",
+        setting(thousands=mark),
     )
     return None
 

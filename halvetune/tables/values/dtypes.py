@@ -116,7 +116,8 @@ def _as_declared(column: Column, dtype: str) -> pd.Series:
     except (TypeError, ValueError, OverflowError) as error:
         raise column.reading.doubt(
             f"column {column.name!r} cannot be read as {dtype!r} ({error}); "
-            f"use float, int, bool, category or str, as in {column.typed_as('str')}"
+            "use float, int, bool, category or str, as in ",
+            column.typed_as("str"),
         ) from error
 
 

@@ -5,6 +5,7 @@ from collections import Counter
 
 import pandas as pd
 
+from halvetune.errors import Message
 from halvetune.tables.grid import plain
 from halvetune.tables.reading import Reading, setting
 
@@ -53,8 +54,8 @@ def _without_unnamed(frame: pd.DataFrame, reading: Reading) -> pd.DataFrame:
 def _repeated(name: str, given: list[str], unique: list[str], reading: Reading) -> Exception:
     places = " and ".join(str(i + 1) for i, each in enumerate(given) if each == name)
     fix = (
-        f"set {setting(header=0, names=unique)}"
+        Message("set ", setting(header=0, names=unique))
         if len(unique) <= _MOST_NAMES_SHOWN
-        else f"list all names under `data.read.names`, with {setting(header=0)}"
+        else Message("list all names under `data.read.names`, with ", setting(header=0))
     )
-    return reading.doubt(f"columns {places} share the name {name!r}; rename them, or {fix}")
+    return reading.doubt(f"columns {places} share the name {name!r}; rename them, or ", fix)

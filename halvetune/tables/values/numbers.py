@@ -9,7 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from halvetune.errors import listed, quoted
+from halvetune.errors import Message, listed, quoted
 from halvetune.tables.grid import Cells
 from halvetune.tables.reading import setting
 from halvetune.tables.styles import (
@@ -95,12 +95,14 @@ def _doubt_gap_code(values: NDArray[Any], column: Column) -> None:
     problem = f"{int(lowest)}, far below the rest; if it marks a gap, set"
     if column.is_quantity and column.name in column.reading.labels:
         # A model can learn what such a feature means, but not such a target.
-        keep = f"if it is a value, set {column.typed_as('float')}"
         raise column.reading.doubt(
-            f"column {column.name!r} holds {problem} {column.as_gaps([int(lowest)])}; {keep}",
-            int(column.lines[(values == lowest).argmax()]),
+            f"column {column.name!r} holds {problem} ",
+            column.as_gaps([int(lowest)]),
+            "; if it is a value, set ",
+            column.typed_as("float"),
+            line=int(column.lines[(values == lowest).argmax()]),
         )
-    column.note(f"holds {problem} {setting(na_values=[int(lowest)])}")
+    column.note(f"holds {problem} ", setting(na_values=[int(lowest)]))
 
 
 def _measurements(column: Column, required: bool) -> Cells | None:
@@ -152,7 +154,7 @@ def _parse(column: Column, style: Style) -> Cells | None:
     if len(symbols) > 1:
         value = column.cells.filter(pc.match_substring(column.cells, symbols[1]))[0].as_py()
         column.refuse_if_used(
-            value, f"mixes the units {listed(symbols)}; convert them to one, or {_as_text(column)}"
+            value, f"mixes the units {listed(symbols)}; convert them to one, or ", _as_text(column)
         )
         return None
     numbers = style.parse(column.cells)
@@ -188,17 +190,21 @@ def _doubt_words(column: Column, words: Cells, required: bool) -> None:
     distinct_numbers = pc.count_distinct(column.cells).as_py() - len(distinct)
     if required or 2 * len(words) <= filled or distinct_numbers > max(_MANY_NUMBERS, len(distinct)):
         values = distinct.slice(0, _MANY_NUMBERS).to_pylist()
-        fixes, held_numbers = ["Mend them"], column.known and column.known.holds == "numbers"
+        fixes, held_numbers = (
+            [Message("Mend them")],
+            column.known and column.known.holds == "numbers",
+        )
         if len(values) == len(distinct):
-            fixes.append(f"read them as gaps with {column.as_gaps(values)}")
+            fixes.append(Message("read them as gaps with ", column.as_gaps(values)))
         if column.is_label or not held_numbers:
             fixes.append(_as_text(column))
         column.refuse_if_used(
             values[0],
             f"{'held numbers in training' if held_numbers else 'holds numbers'}, but {len(words)} "
-            f"of its {filled} values are not, such as {listed(values[:3])}. {', or '.join(fixes)}",
+            f"of its {filled} values are not, such as {listed(values[:3])}. ",
+            Message.joining(", or ", fixes),
         )
 
 
-def _as_text(column: Column) -> str:
-    return f"read the column as text with {column.typed_as('str')}"
+def _as_text(column: Column) -> Message:
+    return Message("read the column as text with ", column.typed_as("str"))

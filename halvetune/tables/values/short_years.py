@@ -31,7 +31,10 @@ def is_year_first(year_first: pd.Series, others: list[pd.Series], column: Column
         column.refuse_if_used(
             column.sample[0],
             f"holds dates such as {quoted(column.sample[0])}, whose year may come first or last; "
-            f"set {setting(yearfirst=True)} or {setting(yearfirst=False)}",
+            "set ",
+            setting(yearfirst=True),
+            " or ",
+            setting(yearfirst=False),
         )
     return False
 
@@ -54,7 +57,8 @@ def in_their_century(dates: pd.Series, written: list[str], column: Column) -> pd
         column.refuse_if_used(
             value,
             f"holds {quoted(value)}, which may be in {year - 100} or in {year}; name the first of "
-            f"the 100 years in which its dates lie, as in {setting(first_year=this_year - 99)}",
+            "the 100 years in which its dates lie, as in ",
+            setting(first_year=this_year - 99),
         )
     return dates
 

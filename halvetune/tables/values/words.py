@@ -9,7 +9,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from halvetune.errors import listed, quoted
+from halvetune.errors import Message, listed, quoted
 from halvetune.tables.gaps import AMONG_FEATURES, blank_out
 from halvetune.tables.grid import Cells, plain
 from halvetune.tables.values.codes import ZERO_PADDED
@@ -79,12 +79,12 @@ def _doubt_gaps_among_labels(column: Column) -> None:
     if column.known or column.option("dtype"):
         return
     found = blank_out(column.cells, (AMONG_FEATURES | {"None"}).difference(_no_gaps(column)))[1]
-    as_gaps = f"if it marks a gap, set {column.as_gaps(found)}"
+    as_gaps = Message("if it marks a gap, set ", column.as_gaps(found))
     if signs := sorted(column.reading.gaps_among_numbers.intersection(found)):
-        problem = f"holds {listed(signs)}, which is a gap in other columns; {as_gaps}"
-        column.refuse_if_used(signs[0], f"{problem}; if it is a label, {column.typed_as('str')}")
+        problem = Message(f"holds {listed(signs)}, which is a gap in other columns; ", as_gaps)
+        column.refuse_if_used(signs[0], problem, "; if it is a label, ", column.typed_as("str"))
     elif found:
-        column.note(f"kept {listed(found)} as a label; {as_gaps}")
+        column.note(f"kept {listed(found)} as a label; ", as_gaps)
 
 
 def _respelt(column: Column, known: list[str]) -> Column:
