@@ -52,7 +52,11 @@ def with_copies(data: Dataset) -> Dataset:
     )
     has_classes = data.strata is not None
     y = data.strata if has_classes else data.y
-    classes = classes_or_ranges(y[first], has_classes=has_classes) if y is not None else 0 * first
+    classes = (
+        classes_or_ranges(y[first], has_classes=has_classes)
+        if y is not None
+        else np.zeros_like(first)
+    )
     distinct = _Distinct(counts, classes)
     if len(first) < _FEWEST_DISTINCT or not _is_oversampled(distinct, chance=0):
         return data

@@ -37,7 +37,8 @@ def crowding(X: Any, features: Hashes, repeated: Rows) -> float:
         return 1.0
     varies = [(column != column[0]).any() for column in column_hashes(sample)]
     column = sample.iloc[:, np.argmax(varies)].dropna()
-    return float(not any(varies) or _holds_codes(column, is_tabular=isinstance(X, pd.DataFrame)))
+    is_tabular = isinstance(X, pd.DataFrame)
+    return 1.0 if not any(varies) or _holds_codes(column, is_tabular=is_tabular) else 0.0
 
 
 def _holds_codes(column: "pd.Series[Any]", *, is_tabular: bool) -> bool:

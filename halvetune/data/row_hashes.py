@@ -60,7 +60,7 @@ def column_hashes(table: Table, *, seed: int = 0, n_sparse_blocks: int = 1) -> I
     cells = sparse.csr_array((bits, cells.indices, cells.indptr), shape=cells.shape)
     blocks = np.arange(len(salts)) * n_sparse_blocks // len(salts)
     for block in np.unique(blocks):
-        yield cells @ (salts * (blocks == block))
+        yield cells @ np.where(blocks == block, salts, np.uint64(0))
 
 
 def target_hashes(y: Any) -> Any:

@@ -75,7 +75,9 @@ class Method(ABC):
         if not self.is_open_ended:
             return planned
         n = math.ceil(_CANDIDATES_PER_SECOND * (self.settings.time_budget or 0))
-        return self._drawn_on(planned, max(n, _FEWEST_SOBOL_POINTS * (self.sampler == "sobol")))
+        if self.sampler == "sobol":
+            n = max(n, _FEWEST_SOBOL_POINTS)
+        return self._drawn_on(planned, n)
 
     def including(self, candidates: Candidates, number: int) -> Candidates:
         """Also those up to `number`, which an earlier command drew under its own budget."""

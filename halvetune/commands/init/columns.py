@@ -28,7 +28,7 @@ def of_kind(kinds: Kinds, *wanted: Kind) -> list[str]:
 def reasons_to_drop(kinds: Kinds, reasons: Mapping[Kind, str]) -> Iterator[str]:
     for kind, reason in reasons.items():
         if names := of_kind(kinds, kind):
-            more = ", ..." * (len(names) > MOST_NAMED)
+            more = ", ..." if len(names) > MOST_NAMED else ""
             yield f"Columns that {reason}: {', '.join(map(inline, names[:MOST_NAMED]))}{more}"
 
 

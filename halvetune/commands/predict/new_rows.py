@@ -64,8 +64,11 @@ def _changed_options(precedent: Precedent, overrides: Sequence[str]) -> dict[str
     data = {"path": "new rows", "read": precedent.options}
     spec = load_spec({"data": data, "estimator": "the.winner", "param_grid": {"a": [0]}}, overrides)
     options = spec.spec.data.read.model_dump(exclude_unset=True)
-    keys = [override.partition("=")[0].strip().split(".")[2:3] for override in overrides]
-    return {key: value for key, value in options.items() if [key] in keys or [] in keys}
+    paths = [override.partition("=")[0].strip().split(".") for override in overrides]
+    if ["data", "read"] in paths:  # All of them were replaced.
+        return options
+    changed = {path[2] for path in paths}
+    return {key: value for key, value in options.items() if key in changed}
 
 
 def _require_columns(path: Path, frame: pd.DataFrame, names: list[str]) -> None:

@@ -1,4 +1,8 @@
-"""A run of release 0.1.0 recorded no precedent, but its plan and its model tell most of it."""
+"""A run of release 0.1.0 recorded no precedent, but its plan and its model tell most of it.
+
+That plan holds some facts only as the words of its notes and treatments, so they are read here.
+The words are those that the release wrote, and cannot change.
+"""
 
 import re
 from collections.abc import Iterator
@@ -14,7 +18,7 @@ from halvetune.spec import load_spec
 from halvetune.tables.precedent import Precedent, Profile
 from halvetune.tables.values.units import DURATION, FRACTION
 
-_TWO_DIGIT_YEARS = (1969, 2068)
+_TWO_DIGIT_YEARS = (1969, 2068)  # Where pandas puts them, and that release left them.
 _PERCENTAGES = (0, 100)
 
 
@@ -24,12 +28,11 @@ def precedent_of_release_0_1(folder: Path, plan: dict[str, Any], model: Any) -> 
         raise HalvetuneError(f"{folder / SPEC} is missing; {fix}")
     data, categories = plan["data"], dict(_categories(model))
     features = data["features"]
-    names = map(
-        str, features if isinstance(features, list) else [features] * (features is not None)
-    )
+    if not isinstance(features, list):
+        features = [] if features is None else [features]
     columns = {
         name: _profile(name, plan, categories.get(name))
-        for name in names
+        for name in map(str, features)
         if not data["treatments"].get(name, "").endswith("left out")
     }
     options = load_spec(folder / SPEC).spec.data.read.model_dump(exclude_unset=True)
@@ -52,7 +55,7 @@ def _profile(name: str, plan: dict[str, Any], categories: list[str] | None) -> P
         return Profile("numbers", "duration", DURATION)
     if symbol := re.search("without the '(.)'", own):
         return Profile("numbers", unit=symbol[1], span=_PERCENTAGES if symbol[1] == "%" else None)
-    # It read the percent cells of a workbook as fractions.
+    # That release read the percent cells of a workbook as fractions.
     unit = FRACTION if ".xls" in data["source"].lower() else ""
     holds_numbers = treatment.startswith(("number", "category", "native"))
     return Profile(

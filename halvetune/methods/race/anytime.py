@@ -33,7 +33,8 @@ class AnytimeRace(Race):
         shares = [_SHARE_OF_EACH_LIST * above / below for below, above in pairwise(counts)]
         self._by_score = [WaitingList(share) for share in shares]
         self._by_promise = [WaitingList(share) for share in shares]
-        self._full = ladder.top - self.grows_folds  # The first rung at the full resource.
+        # The first rung at the full resource.
+        self._full = ladder.top - 1 if self.grows_folds else ladder.top
         self._challengers: list[int] = []
         self._guided: set[int] = set()
         self._guide_credit = 0.0
@@ -173,9 +174,9 @@ class AnytimeRace(Race):
 
     def _account(self, candidate: int, rung: int) -> None:
         if self._has_swept:
-            is_guided = candidate in self._guided
+            rate = _GUIDED_SHARE - 1 if candidate in self._guided else _GUIDED_SHARE
             seconds = sum(result.seconds for result in self.ladder.finished(candidate, rung))
-            self._guide_credit += seconds * (_GUIDED_SHARE - is_guided)
+            self._guide_credit += seconds * rate
 
 
 def race_policy(ladder: Ladder, field: Field) -> Policy:

@@ -26,7 +26,8 @@ def n_probed(schedule: Schedule) -> int:
     """How many candidates `race` first scores on all folds, to see whether the folds agree."""
     first = schedule.rungs[0]
     cuts_on_few_folds = first.n_folds < schedule.n_folds
-    return min(_N_PROBED, first.n_candidates) * (cuts_on_few_folds and not schedule.shuffled_folds)
+    needs_probe = cuts_on_few_folds and not schedule.shuffled_folds
+    return min(_N_PROBED, first.n_candidates) if needs_probe else 0
 
 
 class Race(Halving):
@@ -91,7 +92,8 @@ class Race(Halving):
 
     def places(self, rung: int) -> int:
         is_last_cut = rung == self.ladder.top - 1 and self.grows_folds
-        return super().places(rung) + is_last_cut
+        # One more may enter the last rung, where `contenders` drops those who cannot win.
+        return super().places(rung) + (1 if is_last_cut else 0)
 
     def contenders(self, ranked: list[int], folds: Sequence[int]) -> list[int]:
         """The leader, and those who might yet beat it by enough to matter."""
@@ -140,8 +142,9 @@ class Race(Halving):
 
     def likely_jobs(self) -> list[Job]:
         """The leader's folds, once fits are at full size."""
-        is_late = self.grows_folds and self.ladder.entries[self.ladder.top - 1]
-        leaders = is_late and (self._finalists or self.ladder.ranked(self.ladder.top - 1))
+        if not self.grows_folds or not self.ladder.entries[self.ladder.top - 1]:
+            return []
+        leaders = self._finalists or self.ladder.ranked(self.ladder.top - 1)
         return self.ladder.jobs(leaders[0], self.ladder.top, self.trust.order) if leaders else []
 
     def closing_entries(self) -> Iterator[Entry]:

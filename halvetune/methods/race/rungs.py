@@ -34,7 +34,7 @@ class Evidence:
     @property
     def n_folds_to_cut(self) -> int:
         n_rows = max(_ROWS_TO_CUT, _RARE_ROWS_TO_CUT / self.rare_share)
-        n_folds = max(1 + self.folds_differ, math.ceil(n_rows / self.n_validation_rows))
+        n_folds = max(2 if self.folds_differ else 1, math.ceil(n_rows / self.n_validation_rows))
         return min(n_folds, self.n_folds)
 
     def fewest_rows(self, n_rows: int) -> int:

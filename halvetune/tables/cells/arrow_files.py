@@ -19,11 +19,11 @@ def arrow_grid(content: bytes, reading: Reading) -> Grid:
 
 def _with_plain_text(cells: Cells) -> Cells:
     """Arrow has several types for text, and some programs store text as bytes."""
-    if pa.types.is_dictionary(cells.type) and "string" not in str(cells.type.value_type)[:12]:
+    if pa.types.is_dictionary(cells.type) and not _is_text(cells.type.value_type):
         # Parquet keeps only categories of text, and Feather must not differ.
         decoded = [chunk.dictionary_decode() for chunk in cells.chunks]
         cells = pa.chunked_array(decoded, cells.type.value_type)
-    if any(word in str(cells.type) for word in ("string", "binary")) and "<" not in str(cells.type):
+    if _is_text(cells.type) or _is_bytes(cells.type):
         try:
             return cells.cast(pa.string())
         except pa.ArrowException:  # Such as a UUID's 16 bytes.
@@ -31,6 +31,15 @@ def _with_plain_text(cells: Cells) -> Cells:
                 [[v.hex() if v else None for v in cells.to_pylist()]], pa.string()
             )
     return cells
+
+
+def _is_text(kind: pa.DataType) -> bool:
+    return kind in (pa.string(), pa.large_string(), pa.string_view())
+
+
+def _is_bytes(kind: pa.DataType) -> bool:
+    of_any_length = (pa.binary(), pa.large_binary(), pa.binary_view())
+    return kind in of_any_length or pa.types.is_fixed_size_binary(kind)
 
 
 def _load(content: bytes, reading: Reading) -> pa.Table:

@@ -59,7 +59,7 @@ def normalized(text: str, dialect: Dialect) -> tuple[str, Dialect]:
     start = re.compile(f"(?:^|(?P<separator>{pattern})) *{value}", re.MULTILINE)
 
     def tidy(match: re.Match[str]) -> str:
-        return mark * bool(match["separator"]) + (match["value"] or "")
+        return (mark if match["separator"] else "") + (match["value"] or "")
 
     # A pattern such as \s+ would take line ends too.
     parts = [text] if is_plain else [line.strip(" ") for line in text.split("\n")]

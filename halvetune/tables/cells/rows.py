@@ -89,6 +89,6 @@ def _is_word(cell: str) -> bool:
 def _without(grid: Grid, mask: NDArray[np.bool_], what: str, reading: Reading) -> Grid:
     if not mask.any():
         return grid
-    word = reading.line_word + "s" * int(mask.sum() > 1)
+    word = f"{reading.line_word}s" if mask.sum() > 1 else reading.line_word
     reading.note(f"skipped {what}: {word} {listed(grid.lines[mask].tolist())}")
     return grid.keep(~mask)

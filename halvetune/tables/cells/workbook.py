@@ -71,7 +71,8 @@ def _read_sheet(content: bytes, reading: Reading) -> tuple[list[Record], list[st
         merged[sheet.title] = _MERGED.findall(source)
     sizes = {
         sheet.title: sum(len(row.cells) for row in sheets[sheet.title])
-        * (sheet.sheet_state == "visible")
+        if sheet.sheet_state == "visible"
+        else 0
         for sheet in book.worksheets
     }
     chosen = _choose_sheet(sizes, reading)

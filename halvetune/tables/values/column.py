@@ -58,7 +58,8 @@ class Column:
     @property
     def declared_gaps(self) -> list[str]:
         values = self.option("na_values")
-        values = values if isinstance(values, list | tuple) else [values] * (values is not None)
+        if not isinstance(values, list | tuple):
+            values = [] if values is None else [values]
         return [str(each).strip() for each in values]
 
     def option(self, key: str) -> Any:
