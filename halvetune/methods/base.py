@@ -21,10 +21,10 @@ from halvetune.space.candidates import Candidates
 from halvetune.space.samplers import draw, draw_on
 from halvetune.space.space import Space
 
-MAX_RUNGS = 200
+MAX_RUNGS = 200  # Only a factor barely above 1 comes near it, and its rungs would have no end.
 # A search that ends with its budget draws more candidates than it could ever try.
 _CANDIDATES_PER_SECOND = 200
-_FEWEST_SOBOL_POINTS = 2**14  # They cost next to nothing.
+_FEWEST_SOBOL_POINTS = 2**14  # They are cheap to draw, and give the guide more to choose from.
 
 
 @dataclass(frozen=True)
@@ -40,7 +40,7 @@ class Method(ABC):
     default_n_candidates: ClassVar = 90
     default_sampler: ClassVar = "random"
     drops_repeats: ClassVar = False
-    # The fewest validation rows, and of the rarest class among them, that score a row subset.
+    # A row subset is scored on at least so many validation rows, and so many of the rarest class.
     validation_floor: ClassVar = (100, 10)
     adaptive: ClassVar = False  # See `Schedule`.
     asynchronous: ClassVar = False
@@ -67,7 +67,7 @@ class Method(ABC):
         return draw(space, self.sampler, n, settings.random_state, distinct=self.drops_repeats)
 
     def n_to_draw(self) -> int:
-        """Where the settings give no number."""
+        """How many candidates to draw where the settings give no number."""
         return self.default_n_candidates
 
     def for_budget(self, planned: Candidates) -> Candidates:
@@ -80,7 +80,7 @@ class Method(ABC):
         return self._drawn_on(planned, n)
 
     def including(self, candidates: Candidates, number: int) -> Candidates:
-        """Also those up to `number`, which an earlier command drew under its own budget."""
+        """Draw on until candidate `number` exists: an earlier command may have had more time."""
         n = number
         while len(candidates) <= number and n < MAX_CANDIDATES:
             n *= 2
@@ -124,12 +124,15 @@ class Method(ABC):
 
     @cached_property
     def distinct(self) -> Dataset:
-        """The keys of the rows without their copies, which add no evidence."""
+        """The rows without their features, and without copies, which add no evidence."""
         return self.data.keys().take(self.data.distinct_rows())
 
     @property
     def rare_share(self) -> float:
-        """Many small classes are no rare event: each weighs little in the score."""
+        """The rarest class's share of the rows, times the number of other classes.
+
+        Among many classes each is small, but each also weighs little in the score.
+        """
         return min(1.0, self.distinct.rarest_share * max(1, self.data.n_classes - 1))
 
     @property

@@ -18,5 +18,5 @@ def chosen_method(raw: dict[Any, Any]) -> Any:
 
 
 def methods_taking(key_or_word: object) -> list[str]:
-    """Empty for what is no concern of the method."""
+    """The methods that accept a key, or a key with a word. Empty if no method declares it."""
     return [name for name, takes in METHODS.items() if key_or_word in (*takes.keys, *takes.words)]

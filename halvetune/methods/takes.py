@@ -7,7 +7,7 @@ RUNG_KEYS = ("resource", "factor", "min_resources", "max_resources")
 
 @dataclass(frozen=True)
 class Takes:
-    """What a method takes, of the things that not all methods do."""
+    """Of the keys that only some methods accept, those that this one does."""
 
     keys: tuple[str, ...] = ()
-    words: tuple[tuple[str, str], ...] = ()  # A key, and a word that stands for its number.
+    words: tuple[tuple[str, str], ...] = ()  # Such as ("min_resources", "exhaust").

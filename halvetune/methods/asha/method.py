@@ -7,7 +7,8 @@ from halvetune.methods.asha.policy import Asha
 from halvetune.methods.asha.rungs import asha_rungs
 from halvetune.methods.base import MAX_RUNGS, Method
 
-_SPAN = 100  # By default, the last rung has at most this many times the first rung's resource.
+# By default, the first rung has a hundredth of the last one's resource, as Optuna's `auto` gives.
+_SPAN = 100
 
 
 class AshaMethod(Method):

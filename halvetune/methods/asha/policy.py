@@ -15,7 +15,7 @@ class Asha(Policy):
         self._bootstrap_count = bootstrap_count
         self._unstarted = deque(field.protected_first(field.candidates))
         self._scores: list[list[float]] = [[] for _ in self.rungs]  # Ascending.
-        self._held: list[list[int]] = [[] for _ in self.rungs]
+        self._held: list[list[int]] = [[] for _ in self.rungs]  # Until `bootstrap_count` is passed.
 
     def start_more(self) -> bool:
         if not self._unstarted:
@@ -33,7 +33,7 @@ class Asha(Policy):
                 self.start_more()
 
     def conclude(self) -> Task:
-        """Each rung's best that can go on does so, and someone reaches the top if anyone can."""
+        """Promote each rung's best that does not fail, so that the last rung has a winner."""
         ladder = self.ladder
         for rung in range(ladder.top):
             yield from self._promote_one(ladder.ranked(rung), rung + 1)

@@ -35,7 +35,7 @@ class HalvingMethod(Method):
         return n
 
     def own_resource(self) -> None:
-        """As in scikit-learn, it does not stand in for `max_resources`."""
+        """None: as in scikit-learn, the estimator's value is no default for `max_resources`."""
 
 
 METHOD = HalvingMethod

@@ -40,14 +40,14 @@ class Halving(Policy):
 
     def survivors(self, ranked: list[int], rung: int) -> list[int]:
         if len({self.ladder.score(candidate, rung) for candidate in ranked}) <= 1:
-            return ranked  # A rung on which all tie has learnt nothing.
+            return ranked  # If all tie, there is no ground for pruning any.
         places = self.places(rung)
         return [c for place, c in enumerate(ranked) if place < places or c == self.field.protected]
 
     def _admit(
         self, promoted: list[int], retrials: dict[int, int], rung: int
     ) -> Generator[list[Job], None, list[int]]:
-        """Judge the promoted, along with those whom this rung's rows cure."""
+        """Judge the promoted, and those that failed on fewer rows but work on this rung's."""
         yield [job for c, fold in retrials.items() for job in self.ladder.jobs(c, rung, [fold])]
         cured = [c for c, fold in retrials.items() if self.is_cured(c, rung, fold)]
         for candidate in cured:

@@ -9,35 +9,41 @@ from numpy.typing import NDArray
 
 Scores = NDArray[np.float64]
 
+# Of the ranks on some folds with those on all. Higher spends more folds on each cut; lower prunes
+# on folds that may mislead.
 _LEAST_CORRELATION = 0.8
-_FEWEST_TO_COMPARE = 4
+_FEWEST_TO_COMPARE = 4  # Three candidates fall in the same order by chance once in six times.
 
 
 @dataclass(frozen=True)
-class Trust:
-    order: tuple[int, ...]  # Folds, the most telling first.
+class FoldAgreement:
+    """Which folds a cut is made on."""
+
+    order: tuple[int, ...]  # All folds, those that best predict the mean first.
     n_folds: int  # How many of them a cut needs.
-    folds_agree: bool  # Whether any one fold speaks for the rest.
+    folds_agree: bool  # Whether each fold alone ranks the candidates much as all folds do.
 
 
-def trust_from(probe: Scores, n_least: int) -> Trust:
+def fold_agreement(probe: Scores, n_least: int) -> FoldAgreement:
     """The fewest folds that rank the probed candidates as all folds do."""
     probe, all_folds = probe[np.isfinite(probe).all(axis=1)], list(range(probe.shape[1]))
     if len(probe) < _FEWEST_TO_COMPARE:
-        return Trust(tuple(all_folds), len(all_folds), folds_agree=False)
+        return FoldAgreement(tuple(all_folds), len(all_folds), folds_agree=False)
 
-    def agreement(folds: list[int]) -> float:
+    def correlation(folds: list[int]) -> float:
         return _correlation(probe[:, folds].mean(axis=1), probe.mean(axis=1))
 
-    if all(agreement([fold]) >= _LEAST_CORRELATION for fold in all_folds):
-        order = sorted(all_folds, key=lambda fold: -agreement([fold]))
-        return Trust(tuple(order), n_least, folds_agree=True)
+    if all(correlation([fold]) >= _LEAST_CORRELATION for fold in all_folds):
+        order = sorted(all_folds, key=lambda fold: -correlation([fold]))
+        return FoldAgreement(tuple(order), n_least, folds_agree=True)
     # The folds on which candidates differ most decide the mean.
     order = sorted(all_folds, key=lambda fold: -probe[:, fold].std())
     enough = (
-        n for n in range(max(2, n_least), len(order)) if agreement(order[:n]) >= _LEAST_CORRELATION
+        n
+        for n in range(max(2, n_least), len(order))
+        if correlation(order[:n]) >= _LEAST_CORRELATION
     )
-    return Trust(tuple(order), next(enough, len(order)), folds_agree=False)
+    return FoldAgreement(tuple(order), next(enough, len(order)), folds_agree=False)
 
 
 def fold_noise(scores: Scores) -> float:
@@ -49,12 +55,12 @@ def fold_noise(scores: Scores) -> float:
 
 def expected_gain(gap: float, noise: float, n_seen: int, n_folds: int) -> float:
     """What finishing a rival that is `gap` behind is expected to add to the winner's score."""
-    doubt = noise * math.sqrt(1 / n_seen - 1 / n_folds)
-    if not doubt:
+    standard_error = noise * math.sqrt(1 / n_seen - 1 / n_folds)
+    if not standard_error:
         return max(0.0, -gap)
-    z = gap / doubt
+    z = gap / standard_error
     density, tail = math.exp(-z * z / 2) / math.sqrt(2 * math.pi), math.erfc(z / math.sqrt(2)) / 2
-    return doubt * density - gap * tail
+    return standard_error * density - gap * tail
 
 
 def _correlation(first: Scores, second: Scores) -> float:

@@ -12,14 +12,16 @@ from halvetune.engine.policy import Field, Policy, Task
 from halvetune.methods.race.policy import Race
 from halvetune.methods.race.waiting_list import WaitingList
 
-# Once the planned field has been tried, the guide's picks get this share of the fitting time.
+# After the planned candidates, the guide's picks get this share of the fitting time. The
+# rest goes on exploring, in case the guide has settled on the wrong region.
 _GUIDED_SHARE = 0.8
-# A rung's two lists largely hold the same candidates, so together they fill about its places.
+# A rung promotes by score and by score with bonus, from a list each. Their best largely overlap, so
+# if each fills this share of the next rung's places, together they fill about all of them.
 _SHARE_OF_EACH_LIST = 0.85
 
 
 class AnytimeRace(Race):
-    """If the candidates run out first, the plain race concludes on the fits that these left."""
+    """If the candidates run out before the time, it ends as `Race` does, reusing its fits."""
 
     def __init__(self, ladder: Ladder, field: Field) -> None:
         super().__init__(ladder, field)
@@ -32,20 +34,21 @@ class AnytimeRace(Race):
         counts = [rung.n_candidates for rung in self.rungs]
         shares = [_SHARE_OF_EACH_LIST * above / below for below, above in pairwise(counts)]
         self._by_score = [WaitingList(share) for share in shares]
-        self._by_promise = [WaitingList(share) for share in shares]
+        self._by_score_with_bonus = [WaitingList(share) for share in shares]
         # The first rung at the full resource.
         self._full = ladder.top - 1 if self.grows_folds else ladder.top
-        self._challengers: list[int] = []
+        self._finalists_in_progress: list[int] = []
         self._guided: set[int] = set()
-        self._guide_credit = 0.0
-        self._guide_after = self.rungs[0].n_candidates  # Scores on the first rung.
+        self._guide_credit = 0.0  # Seconds of fitting that the guide's picks may still take.
+        # The guide is not asked until the first rung has this many scores.
+        self._guide_after = self.rungs[0].n_candidates
         self._recalled: dict[Entry, None] = {}
-        self._is_open = False
-        self.new_tasks.append(self._open())
+        self._has_probed = False
+        self.new_tasks.append(self._probe_and_start())
 
-    def _open(self) -> Task:
+    def _probe_and_start(self) -> Task:
         yield from self.probe()
-        self._is_open = True
+        self._has_probed = True
         for entry in (*(Entry(each, 0) for each in self.probed), *self._recalled):
             self._start(*entry)
         if self.field.protected is not None:
@@ -56,29 +59,34 @@ class AnytimeRace(Race):
         self.ladder.enter_incumbent()
 
     @property
-    def _has_swept(self) -> bool:
+    def _has_tried_the_planned(self) -> bool:
         return len(self.ladder.entries[0]) >= self.rungs[0].n_candidates
 
     def is_spent(self) -> bool:
         return not self._unstarted
 
     def recall(self, job: Job) -> None:
-        """Its decisions read the clock, so it takes up where things stood, not how they came."""
+        """Resuming restores who is on each rung, and does not replay the decisions.
+
+        They depended on timing, which a replay cannot reproduce.
+        """
         rung = next((n for n, r in enumerate(self.rungs) if r.n_resources == job.resource), None)
         if rung is not None and not job.is_baseline:
             self._recalled[Entry(job.candidate, rung)] = None
 
     def start_more(self) -> bool:
         starters = (self._start_promotion, self._start_guided, self._start_unstarted)
-        return self._is_open and any(start() for start in starters)
+        return self._has_probed and any(start() for start in starters)
 
     def after_recall(self) -> None:
         self.ladder.enter_incumbent()
-        for entry in self._recalled if self._is_open else ():
+        for entry in self._recalled if self._has_probed else ():
             self._start(*entry)
 
     def closing_entries(self) -> Iterator[Entry]:
-        ahead = sorted((each for each in self._challengers if self._gap(each) < 0), key=self._gap)
+        ahead = sorted(
+            (each for each in self._finalists_in_progress if self._gap(each) < 0), key=self._gap
+        )
         yield from (Entry(each, self.ladder.top) for each in ahead)
         yield from super().closing_entries()
 
@@ -87,9 +95,9 @@ class AnytimeRace(Race):
         return scores[-1] - scores[len(scores) // 2] if scores else 0.0
 
     def _start_promotion(self) -> bool:
-        # Early leaders are soon overtaken, so folds wait until the planned field has been tried.
-        for rung in reversed(range(self.ladder.top if self._has_swept else self._full)):
-            for waiting in (self._by_score[rung], self._by_promise[rung]):
+        # Early leaders are soon overtaken, so folds wait until the planned candidates were tried.
+        for rung in reversed(range(self.ladder.top if self._has_tried_the_planned else self._full)):
+            for waiting in (self._by_score[rung], self._by_score_with_bonus[rung]):
                 if (candidate := waiting.pop()) is not None:
                     if rung < self._full or self._can_win(candidate, self.folds(rung)):
                         self._start(candidate, rung + 1)
@@ -118,21 +126,23 @@ class AnytimeRace(Race):
 
     def _start(self, candidate: int, rung: int) -> None:
         self._started.add(candidate)
-        is_challenge = rung == self.ladder.top and self.grows_folds
+        is_finalist = rung == self.ladder.top and self.grows_folds
         self.new_tasks.append(
-            self._challenge(candidate) if is_challenge else self._trial(candidate, rung)
+            self._score_finalist(candidate) if is_finalist else self._trial(candidate, rung)
         )
 
     def _trial(self, candidate: int, rung: int) -> Task:
         if candidate in self.ladder.entries[rung]:
             return
         yield self.ladder.enter([candidate], rung, self.folds(rung))
-        self._account(candidate, rung)
+        self._update_guide_credit(candidate, rung)
         if not math.isnan(score := self.ladder.score(candidate, rung)):
             self._seen[rung][candidate] = score
             if rung < self.ladder.top:
                 self._by_score[rung].add(candidate, score)
-                self._by_promise[rung].add(candidate, self.promise(candidate, rung))
+                self._by_score_with_bonus[rung].add(
+                    candidate, self.score_with_bonus(candidate, rung)
+                )
         if rung < self.ladder.top and (fold := self.retrial(candidate, rung)) is not None:
             yield from self._retry(candidate, rung + 1, fold)
 
@@ -143,19 +153,19 @@ class AnytimeRace(Race):
                 self._start(candidate, rung)
                 return
 
-    def _challenge(self, candidate: int) -> Task:
-        """Fold after fold, for as long as it might beat the incumbent."""
+    def _score_finalist(self, candidate: int) -> Task:
+        """Score a finalist fold by fold, and prune it once it is unlikely to beat the incumbent."""
         top = self.ladder.top
         if candidate in self.ladder.entries[top]:
             return
-        self._challengers.append(candidate)
+        self._finalists_in_progress.append(candidate)
         for folds in self.checkpoints() if self.ladder.incumbent is not None else ():
             yield self.ladder.enter([candidate], top, folds)
             if not self._can_win(candidate, folds):
                 break
         else:
-            yield self.ladder.enter([candidate], top, self.trust.order)
-        self._challengers.remove(candidate)
+            yield self.ladder.enter([candidate], top, self.agreement.order)
+        self._finalists_in_progress.remove(candidate)
 
     def _can_win(self, candidate: int, folds: Sequence[int]) -> bool:
         if any(map(math.isnan, self.ladder.fold_scores(candidate, self.ladder.top, folds))):
@@ -163,17 +173,18 @@ class AnytimeRace(Race):
         incumbent = self.ladder.incumbent
         return incumbent is None or candidate in self.contenders([incumbent, candidate], folds)
 
-    def _gap(self, challenger: int) -> float:
+    def _gap(self, finalist: int) -> float:
         """How far it is behind the incumbent on the folds that it has; NaN if one failed."""
         top = self.ladder.top
-        folds = [result.job.fold for result in self.ladder.finished(challenger, top)]
-        if self.ladder.incumbent is None or len(folds) <= self.trust.n_folds:
+        folds = [result.job.fold for result in self.ladder.finished(finalist, top)]
+        if self.ladder.incumbent is None or len(folds) <= self.agreement.n_folds:
             return math.nan
-        leading, own = self.scores([self.ladder.incumbent, challenger], top, folds).mean(axis=1)
+        leading, own = self.scores([self.ladder.incumbent, finalist], top, folds).mean(axis=1)
         return float(leading - own)
 
-    def _account(self, candidate: int, rung: int) -> None:
-        if self._has_swept:
+    def _update_guide_credit(self, candidate: int, rung: int) -> None:
+        """Every fit earns the guide its share of the seconds, and its own picks cost it theirs."""
+        if self._has_tried_the_planned:
             rate = _GUIDED_SHARE - 1 if candidate in self._guided else _GUIDED_SHARE
             seconds = sum(result.seconds for result in self.ladder.finished(candidate, rung))
             self._guide_credit += seconds * rate

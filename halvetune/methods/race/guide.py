@@ -14,14 +14,19 @@ from halvetune.space.candidates import Candidates
 
 Rungs = Sequence[Mapping[int, float]]
 
-_MOST_POINTS = 160
-_MOST_CONSIDERED = 2**14
-_SHORTLIST = 600
-_GROWTH_BEFORE_RETUNING = 1.5
-_TUNING_STEPS = 12
-_OPTIMISM = 1.5  # Standard deviations.
-# Low rungs favour what suits small data, so each rung below the full size adds this much doubt.
-_DOUBT_PER_RUNG = 0.25
+# The guide runs in the process that hands out jobs, so these five trade better picks against the
+# time for which a worker waits.
+_MOST_POINTS = 160  # Scores to fit on; the time of a fit grows with the cube of their number.
+_MOST_CONSIDERED = 2**14  # Candidates that are ranked whenever the kernel is tuned.
+_SHORTLIST = 600  # The best of those, which alone are ranked until the next tuning.
+_GROWTH_BEFORE_RETUNING = 1.5  # Of the number of full-size scores.
+_TUNING_STEPS = 12  # Few will do, since each tuning starts from the last one's kernel.
+# Candidates rank by their predicted score plus this many standard deviations: an upper confidence
+# bound. Higher explores more; lower stays nearer to the best so far.
+_EXPLORATION = 1.5
+# Low rungs favour what suits small data, so each rung below the full size adds this much noise to a
+# score, in standard deviations of all scores.
+_NOISE_PER_RUNG = 0.25
 
 
 class Guide:
@@ -32,13 +37,13 @@ class Guide:
         self._retune_at = 0.0
 
     def __call__(self, rungs: Rungs, started: Set[int]) -> int | None:
-        seen, values, doubts = _observations(rungs)
+        seen, values, noises = _observations(rungs)
         if len(np.unique(values)) < 3:
             return None
-        # The workers have the cores.
+        # One thread, because the workers are using the cores.
         with self._thread_pools.limit(limits=1), warnings.catch_warnings(action="ignore"):
             is_due = len(rungs[-1]) >= self._retune_at or started >= set(self._shortlist.tolist())
-            process = self._fitted(self._points[seen], values, doubts, tune=is_due)
+            process = self._fitted(self._points[seen], values, noises, tune=is_due)
             if is_due:
                 self._retune_at = _GROWTH_BEFORE_RETUNING * len(rungs[-1]) + 1
                 considered = np.arange(min(len(self._points), _MOST_CONSIDERED))
@@ -54,14 +59,14 @@ class Guide:
     def _thread_pools(self) -> Any:
         return ThreadpoolController()
 
-    def _fitted(self, points: Any, values: Any, doubts: Any, *, tune: bool) -> Any:
+    def _fitted(self, points: Any, values: Any, noises: Any, *, tune: bool) -> Any:
         from sklearn.gaussian_process import GaussianProcessRegressor, kernels
 
         if self._kernel is None:
             shape = kernels.Matern(np.ones(points.shape[1]), (0.1, 20), nu=2.5)
             self._kernel = 1.0 * shape + kernels.WhiteKernel(0.01, (1e-4, 1))
         process = GaussianProcessRegressor(
-            self._kernel, alpha=doubts**2, optimizer=_brief_descent if tune else None
+            self._kernel, alpha=noises**2, optimizer=_brief_descent if tune else None
         )
         self._kernel = process.fit(points, values).kernel_
         return process
@@ -71,11 +76,11 @@ class Guide:
         if not len(among):
             return among
         mean, deviation = process.predict(self._points[among], return_std=True)
-        return among[np.argsort(-mean - _OPTIMISM * deviation, kind="stable")]
+        return among[np.argsort(-mean - _EXPLORATION * deviation, kind="stable")]
 
 
 def _observations(rungs: Rungs) -> tuple[Any, Any, Any]:
-    """Each candidate's score on its highest rung, in the full size's terms, and the doubt in it."""
+    """Each candidate's score on its highest rung, shifted to the full size, and its noise."""
     scores: dict[int, tuple[float, int]] = {c: (score, 0) for c, score in rungs[-1].items()}
     shift = 0.0
     for depth, (above, below) in enumerate(pairwise(reversed(rungs)), start=1):
@@ -87,7 +92,7 @@ def _observations(rungs: Rungs) -> tuple[Any, Any, Any]:
         order, half = np.lexsort((-values, depths)), _MOST_POINTS // 2
         kept = np.r_[order[:half], order[np.linspace(half, len(order) - 1, half, dtype=int)]]
         seen, values, depths = seen[kept], values[kept], depths[kept]
-    return seen, _warped(values), _DOUBT_PER_RUNG * depths
+    return seen, _warped(values), _NOISE_PER_RUNG * depths
 
 
 def _warped(scores: Any) -> Any:

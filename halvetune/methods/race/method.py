@@ -14,13 +14,15 @@ from halvetune.methods.race.policy import n_probed
 from halvetune.methods.race.rungs import Evidence, race_rungs
 from halvetune.space.candidates import Candidates
 
-_SPAN = 10  # By default, the last rung has at most this many times the first one's parameter.
+# By default, the last rung has at most this many times the first one's trees or epochs. A wider
+# span is cheaper, but prunes the candidates that learn slowly.
+_SPAN = 10
 
 
 class RaceMethod(Method):
     default_sampler = "sobol"
     drops_repeats = True
-    validation_floor = (500, 100)  # It cuts on one fold, so that fold has to be surer.
+    validation_floor = (500, 100)  # Higher than others', since a cut may rest on one fold.
     adaptive = True
     thins = True
 

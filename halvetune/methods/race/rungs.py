@@ -10,16 +10,20 @@ from halvetune.engine.schedule import Rung
 # Below these, a subset is hardly cheaper and its ranking is hardly better than chance.
 _FEWEST_ROWS = 300
 _FEWEST_RARE_ROWS = 40
-# A share this small has to be a fair table in itself.
-_TINY_SHARE, _FEWEST_ROWS_IN_A_TINY_SHARE = 30, 2000
-# A cut is made on enough folds to be scored on this many rows.
+# The first rung also has a thirtieth of the table, unless that is over 2,000 rows: so many can rank
+# candidates however large the table is.
+_SMALLEST_SHARE_DIVISOR, _ROWS_FOR_ANY_TABLE = 30, 2000
+# One small fold is mostly noise, so a cut uses enough folds to be scored on this many rows.
 _ROWS_TO_CUT = 500
 _RARE_ROWS_TO_CUT = 150
+# Finalists are fitted at full size. More of them miss the best candidate less often, but theirs are
+# the dearest fits. These values were chosen on the tasks in docs/benchmarks.md.
 _FEWEST_FINALISTS = 3
-_FINALISTS_BY_ROOT = 0.75
-# Below 1, the first cut is the deepest: small subsets tell poor from good, not good from best.
-_EARLY_CUTS = 0.6
-_HANDFUL = 4
+_FINALISTS_PER_CUBE_ROOT = 0.75  # Of the number of candidates: 90 end in 3, and 1,000 in 8.
+# At 1, every cut keeps the same share. Below 1, the first cut is the deepest, because small subsets
+# tell poor from good, but not good from best.
+_CUT_EXPONENT = 0.6
+_MOST_FOR_A_FULL_SEARCH = 4  # Nearly all of so few would be finalists, so cuts save nothing.
 
 
 @dataclass(frozen=True)
@@ -38,21 +42,21 @@ class Evidence:
         return min(n_folds, self.n_folds)
 
     def fewest_rows(self, n_rows: int) -> int:
-        fair_table = min(n_rows // _TINY_SHARE, _FEWEST_ROWS_IN_A_TINY_SHARE)
-        return max(_FEWEST_ROWS, math.ceil(_FEWEST_RARE_ROWS / self.rare_share), fair_table)
+        by_share = min(n_rows // _SMALLEST_SHARE_DIVISOR, _ROWS_FOR_ANY_TABLE)
+        return max(_FEWEST_ROWS, math.ceil(_FEWEST_RARE_ROWS / self.rare_share), by_share)
 
 
 def race_rungs(
     n_candidates: int, *, smallest: int, largest: int, factor: Fraction, evidence: Evidence
 ) -> tuple[Rung, ...]:
     n_folds, n_to_cut = evidence.n_folds, evidence.n_folds_to_cut
-    if n_candidates <= _HANDFUL:
+    if n_candidates <= _MOST_FOR_A_FULL_SEARCH:
         return (Rung(n_candidates, largest, n_folds),)
-    n_finalists = max(_FEWEST_FINALISTS, round(_FINALISTS_BY_ROOT * math.cbrt(n_candidates)))
+    n_finalists = max(_FEWEST_FINALISTS, round(_FINALISTS_PER_CUBE_ROOT * math.cbrt(n_candidates)))
     n_cuts = math.ceil(math.log(n_candidates / n_finalists, factor))
     falling = takewhile(lambda r: r >= smallest, (largest // factor**k for k in count(1)))
     resources = sorted({r for r, _ in zip(falling, range(n_cuts), strict=False)})
-    progress = [(place / len(resources)) ** _EARLY_CUTS for place in range(len(resources))]
+    progress = [(place / len(resources)) ** _CUT_EXPONENT for place in range(len(resources))]
     rungs = [
         Rung(round(n_candidates * (n_finalists / n_candidates) ** share), resource, n_to_cut)
         for share, resource in zip(progress, resources, strict=True)

@@ -1,4 +1,4 @@
-"""Those who have a score on a rung and have not gone on, for promotion at any moment."""
+"""The candidates that have a score on a rung and wait to be promoted, at any moment."""
 
 import heapq
 from bisect import bisect_left, bisect_right, insort
@@ -6,7 +6,7 @@ from bisect import bisect_left, bisect_right, insort
 
 class WaitingList:
     def __init__(self, share: float) -> None:
-        self.scores: list[float] = []  # Of all who ever came, ascending.
+        self.scores: list[float] = []  # Ascending, and with those of the promoted.
         self._share = share
         self._waiting: list[tuple[float, int]] = []  # A heap.
 
@@ -15,7 +15,10 @@ class WaitingList:
         heapq.heappush(self._waiting, (-score, candidate))
 
     def pop(self) -> int | None:
-        """The best that waits, if it is within the share that goes on. Ties queue for places."""
+        """The best that waits, if it ranks within the share that is promoted.
+
+        Tied candidates take one place each, so that a rung full of ties does not promote them all.
+        """
         if not self._waiting:
             return None
         n_scores, best = len(self.scores), -self._waiting[0][0]
