@@ -23,12 +23,12 @@ from halvetune.data.targets import classes_or_ranges
 # Real tables repeat rows beyond chance, as when a message is sent twice. In those measured, that
 # is up to 17% of a class's distinct rows, but only 2% where the other classes repeat none.
 _MOST_BY_NATURE = 0.2
-_LONE_BY_NATURE = 0.03
+_LEAST_BY_NATURE = 0.03
 _TIMES_OTHER_CLASSES = 3  # Spam is repeated about so much more often than other messages.
-_SIGNIFICANCE = 0.001
+_SIGNIFICANCE = 0.001  # Strict, since each class is tested and a false alarm changes the folds.
 _CHANCE_PER_CONFLICT = 2  # Of the rows that meet by chance, half or more agree on their class.
-_FEWEST_DISTINCT = 30  # Fewer are a list of cases, whatever their columns.
-_FEWEST_COPIES = 10  # Fewer are an accident.
+_FEWEST_DISTINCT = 30  # So few distinct rows are expected to repeat, whatever their columns.
+_FEWEST_COPIES = 10  # Fewer are more likely slips in data entry than oversampling.
 # A row that is a tenth of its class, and ten times as common as the rest, is a default value.
 _DOMINANT = 10
 
@@ -73,9 +73,9 @@ def with_copies(data: Dataset) -> Dataset:
 
 def natural_share(n_repeated: NDArray[Any], n_all: NDArray[Any], most: float) -> NDArray[Any]:
     """The share of each class that may repeat by nature, to judge by the other classes."""
-    # One more of each, so that a lack of other rows is no evidence.
+    # The added ones keep the share from being 0 where the other classes have few rows, or none.
     elsewhere = (n_repeated.sum() - n_repeated + 1) / (n_all.sum() - n_all + 1)
-    return np.asarray(np.minimum(_LONE_BY_NATURE + _TIMES_OTHER_CLASSES * elsewhere, most))
+    return np.asarray(np.minimum(_LEAST_BY_NATURE + _TIMES_OTHER_CLASSES * elsewhere, most))
 
 
 def _is_oversampled(distinct: _Distinct, chance: float) -> bool:
@@ -86,7 +86,8 @@ def _is_oversampled(distinct: _Distinct, chance: float) -> bool:
             np.bincount(classes, weights) for weights in (None, counts > 1, counts == 2, counts)
         )
         natural = natural_share(n_repeated, n_distinct, _MOST_BY_NATURE)
-        natural[3 * n_pairs < n_repeated] = _LONE_BY_NATURE  # Nature mostly makes pairs.
+        # Natural repeats are mostly pairs, so allow for few where under a third of them are.
+        natural[3 * n_pairs < n_repeated] = _LEAST_BY_NATURE
         odds = stats.binom.sf(n_repeated - 1, n_distinct, np.minimum(natural + chance, 1))
         if ((odds < _SIGNIFICANCE) & (n_rows - n_distinct >= _FEWEST_COPIES)).any():
             return True

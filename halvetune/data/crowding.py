@@ -9,10 +9,11 @@ from scipy import sparse
 from halvetune.data.dataset import Rows
 from halvetune.data.row_hashes import Hashes, as_table, column_hashes, without_identifiers
 
+# A crossing joins the first columns of one row to the rest of another.
 _N_CROSSINGS = 1000  # They measure a share to within 3%.
-_FEWEST_CROSSINGS = 20  # Fewer prove little, and so count for less.
+_FEWEST_CROSSINGS = 20  # A share is taken of at least so many, so that a few hits stay small.
 _SPARSE_BLOCKS = 32  # A sparse matrix has too many columns to cut after each.
-_LONGEST_CODE = 20  # In characters; more are a text.
+_LONGEST_CODE = 20  # In characters, on average. Longer values are free text, not codes.
 
 
 def crowding(X: Any, features: Hashes, repeated: Rows) -> float:

@@ -27,7 +27,8 @@ _SPARE_SHARE = 0.05
 _SPARE_DEVIATIONS = 4
 _SPARE_ROWS = 2
 _MOST_ROWS_BY_NATURE = 0.3  # As in `copies.py`, but here each row of a pair counts.
-_NEARLY_ALL = 0.9  # Files that each number their rows from 1 agree in some of them by chance.
+# Two files that each number their rows from 1 share some rows, identifier and all, by chance.
+_NEARLY_ALL = 0.9
 
 
 class _Hashed(NamedTuple):
@@ -74,7 +75,10 @@ def _hashed(train: Dataset, test: Dataset, columns: Any) -> _Hashed | None:
 def _exceeds_chance(
     train: Dataset, test: Dataset, hashed: _Hashed, is_known: NDArray[np.bool_]
 ) -> bool:
-    """In some class or in all: a new row is found in training as often as a training row is."""
+    """Whether test rows repeat training rows more often than those repeat each other.
+
+    It looks at the whole table, and at each class.
+    """
     is_repeated = pd.Index(hashed.train).duplicated(keep=False)
     is_copy = pd.Index(train.originals()).duplicated(keep=False)
     chance = crowding(train.X, hashed.features, np.flatnonzero(is_copy)) if is_copy.any() else 0

@@ -10,8 +10,8 @@ import pandas as pd
 from halvetune.data.dataset import Dataset, Rows
 from halvetune.errors import Fix, Message, MistakeCollector, did_you_mean, mistake
 
-_COLUMNS_TO_LIST = 12
-_LONGEST_FIXED_TEXT = 64
+_COLUMNS_TO_LIST = 12  # In a message: all of a small table, and the start of a wide one.
+_LONGEST_FIXED_TEXT = 64  # In characters. NumPy's text type trades memory for speed.
 
 
 @dataclass(frozen=True)

@@ -16,7 +16,7 @@ Hashes = NDArray[np.uint64]
 Table = Any  # A frame, or a sparse matrix.
 
 _FIRST_LOOK = 100  # Within so many rows, most columns show that they are no identifier.
-_DISTINCT_NUMBERS = 0.99  # Amounts, such as incomes, repeat more often than this allows.
+_DISTINCT_NUMBERS = 0.99  # The share that makes an identifier; amounts such as incomes have less.
 
 
 def as_table(values: Any) -> Table:
@@ -37,7 +37,7 @@ def as_table(values: Any) -> Table:
 
 
 def without_identifiers(table: Table) -> Table:
-    """A copy of a row may have been given a number or a name of its own."""
+    """Identifiers would hide copies, each of which may have been given its own."""
     if sparse.issparse(table):
         return table
     head = table.head(_FIRST_LOOK)
@@ -125,7 +125,7 @@ def _may_identify(head: pd.DataFrame) -> NDArray[np.bool_]:
 
 
 def _is_identifier(column: "pd.Series[Any]") -> bool:
-    """A gap or a number given twice does not make it a feature."""
+    """An identifier may have gaps, and a few numbers that were given twice."""
     values = column.dropna()
     if column.dtype.kind in "iuf":
         is_whole = len(values) > 1 and bool((values == values.round()).all())

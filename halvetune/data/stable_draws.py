@@ -13,12 +13,12 @@ from halvetune.data.dataset import Dataset, Rows
 from halvetune.data.row_hashes import mixed, text_hashes
 from halvetune.data.subsets import first_in_order
 
-_GROUP_DRAWS = 50
+_GROUP_DRAWS = 50  # Tries at getting every class on both sides; all are used only if none does.
 
 
 def drawn_rows(data: Dataset, n_kept: int, seed: int) -> Rows:
     """All but `n_kept` rows, stratified. Copies stay together, on the side that most are on."""
-    # Unlike a permutation, these begin with the same numbers however many follow.
+    # Each row keeps its random key when rows are appended, which a permutation would not give.
     places = np.arange(len(data)) if data.places is None else data.places
     keys = np.random.default_rng(seed).random(places.max() + 1)[places]
     originals = data.originals()
@@ -45,7 +45,7 @@ def drawn_groups(data: Dataset, fraction: float, seed: int) -> Rows:
     def n_classes(is_held: NDArray[np.bool_]) -> list[int]:
         return [has_class[side].any(axis=0).sum() for side in (~is_held, is_held)]
 
-    # One new group such as 1.5 makes floats of all.
+    # A new group such as 1.5 turns the group 1 into 1.0, which must keep its hash.
     spelt = np.array([str(name).removesuffix(".0") for name in names], dtype=object)
     hashes, draws = text_hashes(spelt), []
     for salt in np.random.default_rng(seed).integers(2**64, size=_GROUP_DRAWS, dtype=np.uint64):
@@ -56,7 +56,11 @@ def drawn_groups(data: Dataset, fraction: float, seed: int) -> Rows:
 
 
 def _first_groups(order: Rows, n_held: int, has_class: NDArray[np.bool_]) -> NDArray[np.bool_]:
-    """The first `n_held`, once each class's first group is put in front and its last behind."""
+    """Hold out the first `n_held` groups of `order`.
+
+    Each class's first group moves to the front and its last to the back, so that the class is on
+    both sides if it can be.
+    """
     ordered, turn = has_class[order], np.ones(len(order))
     turn[ordered.argmax(axis=0)] = 0
     turn[::-1][ordered[::-1].argmax(axis=0)] = 2

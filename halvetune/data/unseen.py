@@ -16,7 +16,7 @@ def count_unseen(
     fix: Callable[[str], str | Message],
     allowed: Collection[str] = (),
 ) -> list[str]:
-    """Notes for a few such values. Where most are, the column is likely written in another way."""
+    """Gives notes, but refuses a column that is mostly unseen: it is likely spelt otherwise."""
     notes, found = [], MistakeCollector()
     for name, column in X.items():
         known = precedent.columns.get(name := str(name))
@@ -27,21 +27,22 @@ def count_unseen(
             continue
         count = f"{len(unseen):,} of {column.count():,} values are in no training row"
         count += f", such as {listed(unseen.unique()[:3].tolist())}"
-        spellings = dict(zip(map(_skeleton, known.categories), known.categories, strict=True))
-        likes = unseen.map(
-            lambda value, spellings=spellings: spellings.get(_skeleton(value))
+        spellings = dict(zip(map(_normalized, known.categories), known.categories, strict=True))
+        respelt = unseen.map(
+            lambda value, spellings=spellings: spellings.get(_normalized(value))
         ).dropna()
         is_new = not known.is_open and len(unseen) >= _FEWEST_TO_JUDGE
-        if name not in allowed and 2 * len(unseen if is_new else likes) > column.count():
-            examples = likes.unique().tolist() or known.categories
+        if name not in allowed and 2 * len(unseen if is_new else respelt) > column.count():
+            examples = respelt.unique().tolist() or known.categories
             training = f"training has {quoted(str(examples[0]))}"
             problem = f"column {name!r}: {count}; {training}"
             found.add("data", Message(f"{problem}. Write them alike, or ", fix(name)))
-        elif not known.is_open or len(likes):
+        elif not known.is_open or len(respelt):
             notes.append(f"{name!r}: {count}")
     found.raise_if_any()
     return notes
 
 
-def _skeleton(value: object) -> str:
+def _normalized(value: object) -> str:
+    """Without case, punctuation and leading zeros, in which spellings of one value differ."""
     return "".join(filter(str.isalnum, str(value).casefold())).lstrip("0")

@@ -85,6 +85,7 @@ def _one_nan(value: Any, handler: ValidatorFunctionWrapHandler) -> Any:
 
 
 WHOLE = BeforeValidator(_whole_float_as_int)
+# Up to 2**53, a float holds every whole number exactly.
 Count = Annotated[int, Field(ge=1, le=2**53), WHOLE]
 Natural = Annotated[int, Field(ge=0, le=2**53), WHOLE]
 Fraction = Annotated[float, Field(gt=0, lt=1)]

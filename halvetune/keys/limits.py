@@ -2,6 +2,7 @@
 
 from halvetune.errors import HalvetuneError
 
+# Each bounds the time and memory that a wrong file, or a runaway alias, can take.
 MAX_BYTES = 1_000_000
 MAX_DEPTH = 40
 MAX_VALUES = 100_000

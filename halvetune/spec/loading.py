@@ -57,7 +57,7 @@ def _checked(raw: Any, overrides: Sequence[str], places: Places, found: MistakeC
     for override in overrides:
         apply_override(raw, override, places, found)
     if overrides:
-        raw = make_plain(raw, "--set")  # Holds the whole to the limits again.
+        raw = make_plain(raw, "--set")  # The overrides may have taken it past the size limits.
     with found.check():
         spec = validate(raw)
     found.raise_if_any()

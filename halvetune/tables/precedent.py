@@ -5,7 +5,8 @@ from typing import Any, Literal, NamedTuple, Self
 
 Holds = Literal["numbers", "text", "dates", "other"]
 
-# A later file may be saved in another way, so these settle only what it leaves open.
+# A later file may be saved in another way, so the training file's values for these options are
+# used only where the later file does not show its own.
 _HINTS = ("sep", "encoding", "dayfirst", "skiprows")
 _MARKS, _USUAL_MARKS = ("decimal", "thousands"), (".", ",", " ", "'")
 
@@ -30,6 +31,7 @@ class Precedent:
 
     @property
     def binding_options(self) -> dict[str, Any]:
+        """The options that hold for a later file whatever it shows."""
         return {
             key: value
             for key, value in self.options.items()

@@ -34,7 +34,7 @@ class Reading:
 
     @property
     def is_saved_alike(self) -> bool:
-        """Another separator means another program or locale, of which the hints say nothing."""
+        """Whether it has the training file's separator; if not, its locale may differ as well."""
         separators = {self.shown.get("sep"), self.hint("sep")} - {None}
         return len(separators) < 2
 

@@ -15,8 +15,8 @@ from halvetune.tables.grid import Cells
 CURRENCIES = "$€£¥₹"
 _SYMBOLS = f"{CURRENCIES}%"
 _SPACERS = " '\N{NARROW NO-BREAK SPACE}\N{THIN SPACE}\N{RIGHT SINGLE QUOTATION MARK}"
-_PROBE = 100
-_WORTH_THREADS = 100_000
+_PROBE = 100  # Cells that are tried first; a column of another kind nearly always fails in them.
+_WORTH_THREADS = 100_000  # Cells. A short column is cast sooner than threads are started.
 
 
 @dataclass(frozen=True)
@@ -28,7 +28,7 @@ class Style:
 
     @cached_property
     def regex(self) -> re.Pattern[str]:
-        """A whole number in this style, for both Python's and Arrow's regular expressions."""
+        """Matches a cell that is a number in this style, in both Python's and Arrow's engine."""
         mark, symbol = f"[{self.decimal}]", f"[{_SYMBOLS}]"
         whole = f"(?:[0-9]+|[1-9][0-9]{{0,2}}(?:[{self.thousands}][0-9]{{3}})+)"
         digits = f"(?:{whole}(?:{mark}[0-9]*)?|{mark}[0-9]+)(?:[eE][-+]?[0-9]+)?"

@@ -18,7 +18,7 @@ UNFIT_FOR_TREES = {Kind.TEXT: "are free text, which --model linear would use"}
 UNFIT_FOR_PIPELINES = dict.fromkeys(
     (Kind.DATE, Kind.DURATION), "hold times, which the tree models would use"
 )
-MOST_NAMED = 4
+MOST_NAMED = 4  # In one comment of the spec, which should stay short for a wide table too.
 
 
 def of_kind(kinds: Kinds, *wanted: Kind) -> list[str]:

@@ -1,4 +1,4 @@
-"""A spec with comments, written so that users' text can be neither a key nor a new line."""
+"""A spec with comments. Names from the table are escaped, so that none can add a key or a line."""
 
 import math
 import re
@@ -12,8 +12,9 @@ import yaml
 from halvetune.errors import KeyPath
 from halvetune.keys.scalars import read_scalar, write_yaml
 
-_WIDTH = 100
+_WIDTH = 100  # A longer list or mapping gets a line for each item.
 _PLAIN = re.compile(r"(?:[A-Za-z_]|\.\./)[\w./-]*", re.ASCII)
+# YAML 1.1 reads these as true and false, so they are quoted for other tools' sake.
 _TRUTHS_TO_OTHER_READERS = ("yes", "no", "on", "off")
 
 

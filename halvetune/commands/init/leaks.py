@@ -12,7 +12,8 @@ from halvetune.data.preprocess import Kind
 from halvetune.spec import DataSpec
 
 _FEWEST_VALUES = 7  # For five folds and a test split.
-_MOST_DIFFERENT = 0.9  # Of an identifier's values; more are a row's own, with a few repeats.
+# If a larger share of its values is distinct, a column identifies rows, and not groups of them.
+_MOST_DIFFERENT = 0.9
 _BEING = "(subject|patient|participant|person|speaker|student|user|customer|client)"
 _THING = "(session|device|account|household)"
 _NUMBER = "(id|no|nr|nbr|num|number|key|code)"
@@ -33,18 +34,23 @@ _OFFERS = {
 
 
 class Suspect(NamedTuple):
+    """A column that may be `data.groups` or `data.time`."""
+
     role: str
     name: str
     is_likely: bool
 
 
 def guard_folds(draft: Draft, X: pd.DataFrame, kinds: Kinds, data: DataSpec) -> Suspect | None:
-    """Set the likeliest role, since a flattering score is the worse mistake; offer the others."""
+    """Set groups or time to the likeliest column, and offer the others in comments.
+
+    A wrong guess loses one feature, while a missed one gives scores that are too good.
+    """
     suspects = [each for each in _suspects(X, kinds) if each.role not in data.model_fields_set]
     features = {name for name, kind in kinds.items() if kind not in NEVER_USEFUL}
     is_open = not (data.groups or data.time or data.features or "cv" in draft.keys)
     likely = (each for each in suspects if each.is_likely and features - {each.name})
-    # Only one: groups that run side by side cannot also be cut by time.
+    # Only one role is set: folds cannot keep groups whole and run forward if groups overlap in time.
     chosen = next(likely, None) if is_open else None
     if chosen:
         undo = f"To use it as a feature instead, run init with --set data.{chosen.role}=null"

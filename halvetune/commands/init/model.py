@@ -10,7 +10,9 @@ from halvetune.data.preprocess.blocks import MOST_ONE_HOT
 from halvetune.spec import parse_value
 
 _SCALER = "sklearn.preprocessing.StandardScaler"
-_MOST_DENSE_WORDS = 500
+_MOST_DENSE_WORDS = (
+    500  # For a model that needs dense input, each word is a whole column in memory.
+)
 
 
 @dataclass(frozen=True)

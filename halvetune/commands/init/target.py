@@ -11,9 +11,10 @@ from halvetune.errors import HalvetuneError
 
 TASKS = ("classification", "regression")
 # Whole numbers are classes if they take at most so many values, each in at least so many rows.
+# Looser limits would take counts for classes; tighter ones, numbered classes for amounts.
 _MOST_NUMBERED_CLASSES, _FEWEST_ROWS_IN_A_CLASS = 30, 10
 _CLASS_WORDS = {"class", "label", "category", "type", "digit", "species"}
-_RARE = 0.1
+_RARE = 0.1  # For a rarer class, ROC AUC can be high while most rows that are flagged are wrong.
 
 
 def task_of(y: pd.Series, name: str) -> str:

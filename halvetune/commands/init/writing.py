@@ -82,7 +82,7 @@ def _examine(
     y = pd.Series(rows.y)
     found = task or task_of(y, data.target)
     if found == "classification" and not inputs.has_classes and y.dtype.kind in "iuf":
-        return _examine(draft, folder, found)  # As classes, 01 and 1 are two.
+        return _examine(draft, folder, found)  # Read it again: as labels, 01 and 1 differ.
     draft.comments["data", "path"] += (f"Note: {note}" for note in table.notes)
     if n_gaps:
         draft.put("data.dropna", roles.dropna, f"The target is missing in {n_gaps:,} of the rows.")
@@ -130,7 +130,7 @@ def _check(draft: Draft, folder: Path, guard: Suspect | None) -> None:
 
 def _override(draft: Draft, overrides: Sequence[str]) -> None:
     found, places = MistakeCollector(), Places("--set")
-    # The user's own lists are already part of these, with what init has added.
+    # These hold the user's columns and init's, so an override must not reset them to the user's.
     lists = {key: draft.keys["data"].get(key) for key in ("drop", "dropna")}
     for override in overrides:
         apply_override(draft.keys, override, places, found)

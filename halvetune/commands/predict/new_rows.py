@@ -40,7 +40,8 @@ def read_rows(request: Request, data: dict[str, Any], precedent: Precedent) -> N
         _changed_options(precedent, request.overrides),
         used=lambda name: name not in keep if features is None else name in precedent.columns,
         precedent=precedent,
-        keeps_every_row=True,  # A row of gaps is owed a prediction, or all after it would slip.
+        # Even a row of gaps gets a prediction, so that the output lines up with the input.
+        keeps_every_row=True,
         copy=keep,
     )
     frame, notes = table.frame, [note.spelt(as_options) for note in table.reading.notes()]

@@ -58,10 +58,12 @@ def _check_destination(run: SavedRun, table: Path, out: Path) -> None:
     if out.suffix.lower() not in _FORMATS:
         raise HalvetuneError(f"--out is {out}; end the name with {' or '.join(_FORMATS)}")
     inputs = (run.data["source"], run.data["test_file"])
-    precious = {table: "the file to predict from"}
-    precious |= {run.spec_folder / Path(n).expanduser(): "the run's data" for n in inputs if n}
-    precious |= {run.path / name: "one of the run's results" for name in (files.CSV, files.PARQUET)}
-    for path, what in precious.items():
+    protected = {table: "the file to predict from"}
+    protected |= {run.spec_folder / Path(n).expanduser(): "the run's data" for n in inputs if n}
+    protected |= {
+        run.path / name: "one of the run's results" for name in (files.CSV, files.PARQUET)
+    }
+    for path, what in protected.items():
         if os.path.exists(out) and os.path.exists(path) and out.samefile(path):  # noqa: PTH110
             raise HalvetuneError(f"--out: {out} is {what}; name another file")
 

@@ -1,4 +1,4 @@
-"""What each column holds. This alone is decided from the whole table."""
+"""What each column holds. Only this is decided on the whole table, not fold by fold."""
 
 import re
 from enum import StrEnum
@@ -11,10 +11,14 @@ from halvetune.tables.values.profiles import INFERRED_NUMBERS
 _DATES = {"datetime64", "datetime", "date"}
 _DURATIONS = {"timedelta64", "timedelta"}
 _IDENTIFIER_NAME = re.compile(r"(?i:(?:.*[\W_])?(?:id|index|key))|.*[a-z]I[dD]")
-_SAMPLE_SIZE = 200
+_SAMPLE_SIZE = 200  # Values that are examined in Python, which would be slow for a whole column.
 # With fewer different values than this, a column is a category even if none repeats.
 _FEWEST_UNREPEATED = 20
+# Text with this share of distinct values is left out, as new rows would hardly ever match it. The
+# share is below 1 because identifiers have a few repeats too.
 _IDENTIFIER_SHARE = 0.9
+# Free text has this share of distinct values, and so many words on average. Lower limits would take
+# long category names for text; higher ones, short remarks for categories.
 _FREE_TEXT_SHARE = 0.3
 _FREE_TEXT_WORDS = 4
 
@@ -67,7 +71,7 @@ def is_numbered_identifier(name: str, column: pd.Series) -> bool:
 
 
 def is_named_identifier(name: str, column: pd.Series) -> bool:
-    """Beyond doubt, where a `day` that counts the rows or a `price_index` may be a feature."""
+    """Stricter, since a `day` that counts the rows, or a `price_index`, may be a feature."""
     is_named = _IDENTIFIER_NAME.fullmatch(name) and not re.search(r"(?i).index$", name)
     return bool(is_named) and is_numbered_identifier(name, column)
 

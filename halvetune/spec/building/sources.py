@@ -62,7 +62,10 @@ def _imports(path: Path, package: str) -> Iterator[str]:
 
 
 class Definitions:
-    """Digests what a script or notebook defines, whose file says too much or does not exist."""
+    """Digests the classes and functions that a script or notebook defines.
+
+    A script's file also changes with edits that do not matter, and a notebook has no file.
+    """
 
     def __init__(self) -> None:
         self.modules_used: set[str] = set()

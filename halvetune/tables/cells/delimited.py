@@ -27,7 +27,7 @@ from halvetune.tables.reading import Reading, setting
 _SEPARATORS = [",", ";", "\t", "|"]
 # Detection takes time for each character, and a dialect shows in the start of a few lines.
 _SAMPLE_LINES, _SAMPLE_CHARACTERS = 40, 6000
-# Each block gives every column a chunk, and a wide table pays for each chunk.
+# In bytes. Arrow makes a chunk of each column for each block, so small blocks slow a wide table.
 _BLOCK, _LARGEST_BLOCK = 2**22, 2**30
 
 
@@ -78,7 +78,7 @@ def _inherited(lines: list[str], reading: Reading) -> str | None:
         return None
     known, separator = reading.precedent.columns.get(lines[0].strip(' "')), reading.hint("sep")
     if known and known.holds != "other":
-        return ""  # One column, whose commas are its own.
+        return ""  # The file has one column, so its commas are part of the values.
     is_there = separator and all(re.search(Dialect(separator).pattern, each) for each in lines)
     return str(separator) if is_there else None
 

@@ -12,7 +12,7 @@ from halvetune.tables.grid import Record, plain
 from halvetune.tables.reading import Reading, lines_in, setting
 from halvetune.tables.styles import is_number
 
-HEAD_ROWS = 200
+HEAD_ROWS = 200  # Enough to get past any titles to rows of data, and few enough to scan in Python.
 
 
 @dataclass(frozen=True)
@@ -79,10 +79,10 @@ def _inherited_skips(
 ) -> list[int]:
     """Of the lines that the training file skipped, those that are no data in this file either."""
     lines = () if "skiprows" in reading.options else lines_in(reading.hint("skiprows"))
-    # The lines down to the first that was not skipped stood above the training file's header.
     if header:  # A word in a column that is not used spoils no row.
         used = [i for i, name in enumerate(header.cells) if reading.used(name)]
         shape = replace(shape, number_columns=[i for i in shape.number_columns if i in used])
+    # The lines down to the first that was not skipped stood above the training file's header.
     top = next(n for n in count(1) if n not in lines)
     skipped = [
         row.line

@@ -13,6 +13,8 @@ from halvetune.tables.cells.rows import are_empty
 from halvetune.tables.grid import Grid, Record
 from halvetune.tables.reading import Reading, setting
 
+_MOST_LINES_TO_SKIP = 20  # If more lines do not fit, the separator is more likely to be wrong.
+
 
 def below_header(grid: Grid, misfits: list[Record], reading: Reading) -> Grid:
     """`grid` has the rows of the usual width; a row of another would shift its values."""
@@ -73,7 +75,7 @@ def _misfit_problem(misfits: list[Record], width: int, reading: Reading) -> Mess
     others = f" (also lines {listed(lines[1:])})" if lines[1:] else ""
     fix = (
         Message("leave it out with ", reading.skipping(lines))
-        if len(lines) <= 20
+        if len(lines) <= _MOST_LINES_TO_SKIP
         else Message("name the right separator, as in ", setting(sep=";"))
     )
     return Message(

@@ -49,7 +49,7 @@ def _holds(cells: Cells, text: str) -> NDArray[np.bool_]:
 
 
 def _are_equal_to(values: list[str], grid: Grid) -> NDArray[np.bool_]:
-    """In a clean file, the first column rules every row out."""
+    """Compares only the rows that still match, which in a clean file is none after one column."""
     mask = _holds(grid.columns[0], values[0]).astype(bool)
     for value, cells in zip(values[1:], grid.columns[1:], strict=True):
         if mask.any():
@@ -77,7 +77,7 @@ def _is_footer(row: Record, grid: Grid, unsplit_lines: Collection[int], reading:
         return False
     if not reading.keeps_every_row or row.line in unsplit_lines:
         return True
-    # A name and nothing but gaps is owed a prediction, so only a word among numbers is a remark.
+    # A row with one value still needs a prediction, so only a word among numbers is a remark.
     known = reading.precedent and reading.precedent.columns.get(grid.names[position])
     return bool(known and known.holds in ("numbers", "dates") and _is_word(first))
 

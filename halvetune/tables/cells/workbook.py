@@ -19,11 +19,12 @@ from halvetune.tables.grid import Grid, Record, StoredAs, plain
 from halvetune.tables.reading import Reading, setting
 from halvetune.tables.styles import CURRENCIES
 
-# openpyxl's streaming reader, which needs far less memory than its other, tells of neither.
+# openpyxl's streaming reader saves much memory, but reports neither merged cells nor which values
+# come from formulas. So these find them in the sheet's XML.
 _MERGED = re.compile(r'<(?:\w+:)?mergeCell ref="([A-Z]+\d+:[A-Z]+\d+)"')
 _FORMULA = re.compile(r'<(?:\w+:)?c [^>]*?\br="([A-Z]+\d+)"[^>/]*>\s*<(?:\w+:)?f[ >/]')
 _SYMBOL = re.compile(rf"(?<!\[)[{CURRENCIES}%]")  # In `[$-409]`, the sign only opens a locale.
-_MOST_EMPTY_COLUMNS = 100
+_MOST_EMPTY_COLUMNS = 100  # Up to so many are kept, so that notes number columns as the sheet does.
 _LEAST_ROUNDED = 10**15  # A longer number may have lost digits, and must not pass for a code.
 _LITERAL = re.compile(r'"[^"]*"|[\\_*].')
 

@@ -17,12 +17,12 @@ LONG_CODE = 10**10  # Above the seconds since 1970, and below a barcode.
 ZERO_PADDED = r"^0[0-9]+$"
 _CODE = re.compile("^0[0-9]|^[0-9]+(?:[eE][0-9]+|[.][12]0)$")
 _FEW_VALUES = 30  # Of a sample of 100: more are measurements, which people type as they like.
-_MOST_CATEGORIES = 255
-_RARE = 0.05
+_MOST_CATEGORIES = 255  # Up to so many long numbers may be categories, and must differ in float32.
+_RARE = 0.05  # Up to this share of leading zeros may be slips in a column of amounts.
 
 
 def look_like_codes(column: Column) -> bool:
-    """By the sample alone, so that letters among the codes raise no doubt."""
+    """Judged before numbers are parsed, which would refuse letters among the codes."""
     if column.stored_as == "text" and column.is_label and not column.known:
         return True
     gaps, digits = column.declared_gaps, list(filter(str.isdigit, column.sample))
@@ -89,7 +89,7 @@ def _has_several_spellings(numbers: Cells, cells: Cells) -> bool:
 def _are_too_long(numbers: Cells, cells: Cells, column: Column) -> bool:
     if pa.types.is_integer(numbers.type):
         distinct = pc.unique(numbers).drop_null().to_numpy()
-        # Models hold features as floats, and trees as short ones.
+        # Models hold features as float64, and trees as float32.
         held = distinct.astype(np.float32 if len(distinct) <= _MOST_CATEGORIES else np.float64)
         if column.is_label or len(np.unique(held)) == len(distinct):
             return False

@@ -16,7 +16,7 @@ from halvetune.tables.precedent import Profile
 from halvetune.tables.reading import Reading, setting
 from halvetune.tables.styles import COMMA, POINT, Style
 
-_SAMPLE_SIZE = 100
+_SAMPLE_SIZE = 100  # Values that are examined in Python; Arrow checks the whole column.
 
 
 @dataclass(frozen=True)
@@ -52,7 +52,7 @@ class Column:
 
     @property
     def is_label(self) -> bool:
-        """A class or a group, which is its spelling."""
+        """Whether it holds classes or groups, among which two spellings are two values."""
         return self.name in self.reading.labels and not self.is_quantity
 
     @property
@@ -69,7 +69,7 @@ class Column:
         return self if cells is self.cells else replace(self, cells=cells)
 
     def mapped(self, written: pa.Array, values: Any) -> Cells:
-        """The cells with each of the `written` values replaced by its like in `values`."""
+        """The cells with each of the `written` values replaced by its counterpart in `values`."""
         return pc.take(pa.array(values, from_pandas=True), pc.index_in(self.cells, written))
 
     def without_gaps(self, *, among_numbers: bool, but: Any = ()) -> tuple["Column", list[str]]:

@@ -11,8 +11,8 @@ from halvetune.tables.reading import Reading, setting
 
 # What pandas calls a column without a name, and then writes to the next file.
 _UNNAMED = re.compile(r"Unnamed: \d+(\.\d+)*")
-_MOST_NAMES_SHOWN = 30
-_WIDE = 50
+_MOST_NAMES_SHOWN = 30  # A longer list would bury the message.
+_WIDE = 50  # Columns. Above it, faster fits are worth one copy of the table.
 
 
 def column_names(written: list[str], reading: Reading) -> list[str]:
@@ -25,7 +25,7 @@ def column_names(written: list[str], reading: Reading) -> list[str]:
     for name in (name for name, count in repeats.items() if count > 1):
         if reading.used(name) and not _UNNAMED.fullmatch(name):
             raise _repeated(name, given, names, reading)
-    # A repeat shares the fate of its first: were it kept, it would pass for a feature.
+    # Repeats of an unused name keep that name: as `id.1`, one would become a feature.
     return [new if reading.used(old) else old for old, new in zip(given, names, strict=True)]
 
 

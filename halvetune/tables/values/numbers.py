@@ -1,4 +1,4 @@
-"""Decide whether a column holds numbers, and doubt it aloud where it nearly does."""
+"""Decide whether a column holds numbers, and refuse it where it nearly does."""
 
 import re
 from typing import Any
@@ -29,7 +29,7 @@ from halvetune.tables.values.units import in_training_unit, seconds
 
 # More different numbers than this are a measurement, however many rows hold a word instead.
 _MANY_NUMBERS = 10
-_MOST_GRADES = 20
+_MOST_GRADES = 20  # Up to so many different values, `2-` is taken for a grade and not for -2.
 # A negative number this far from all others, which are not negative, is likely a code for a gap.
 _LARGEST_GAP_CODE = -99
 _UNIT = re.compile(r"-?[0-9][0-9.,]* ?((?:[^\W\d]|°)\D{0,7})")

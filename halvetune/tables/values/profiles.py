@@ -15,6 +15,7 @@ INFERRED_NUMBERS = ("integer", "floating", "mixed-integer-float", "decimal", "bo
 _MOST_CHARACTERS = 2_000_000  # Of one column's categories, which the run's folder has to hold.
 _FIRST_LOOK = 100_000  # Free text passes that limit within so many rows.
 # The share of rows whose value occurs once is about the share of new rows with an unseen value.
+# Above this share, unseen values are expected, and are no sign of another spelling.
 _OPEN_SHARE = 0.2
 
 
@@ -65,7 +66,7 @@ def _numbers(values: Any, unit: str) -> Profile:
 def _dates(values: pd.Series, dtype: str | None) -> Profile:
     ends = pd.Series([values.min(), values.max()])
     years = pd.to_datetime(ends, errors="coerce", **DATE_PARSING).dt.year
-    if years.hasnans:  # Words among the dates, which are the model's business.
+    if years.hasnans:  # There are words among the dates, so later files need not be dates.
         return _text(values) if dtype is None else Profile("other")
     return Profile("dates", dtype, zone_of(values), (int(years[0]), int(years[1])))
 

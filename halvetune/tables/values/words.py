@@ -1,4 +1,4 @@
-"""Columns of text: without what nobody can see, and spelt as in the training rows."""
+"""Columns of text: without invisible characters, and spelt as in the training rows."""
 
 import re
 from collections import defaultdict
