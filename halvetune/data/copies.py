@@ -8,7 +8,7 @@ import pandas as pd
 from numpy.typing import NDArray
 from scipy import stats
 
-from halvetune.data.crowding import crowding
+from halvetune.data.chance_repeats import chance_of_repeats
 from halvetune.data.dataset import Dataset, Rows
 from halvetune.data.row_hashes import (
     Hashes,
@@ -61,7 +61,7 @@ def with_copies(data: Dataset) -> Dataset:
     if len(first) < _FEWEST_DISTINCT or not _is_oversampled(distinct, chance=0):
         return data
     chance = max(
-        crowding(data.X, features, first[counts > 1]),
+        chance_of_repeats(data.X, features, first[counts > 1]),
         _CHANCE_PER_CONFLICT
         * _share_in_conflict(features[first], distinct, has_classes=has_classes),
     )

@@ -7,8 +7,8 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from halvetune.data.chance_repeats import chance_of_repeats
 from halvetune.data.copies import natural_share
-from halvetune.data.crowding import crowding
 from halvetune.data.dataset import Dataset, Rows
 from halvetune.data.row_hashes import (
     Hashes,
@@ -81,7 +81,9 @@ def _exceeds_chance(
     """
     is_repeated = pd.Index(hashed.train).duplicated(keep=False)
     is_copy = pd.Index(train.originals()).duplicated(keep=False)
-    chance = crowding(train.X, hashed.features, np.flatnonzero(is_copy)) if is_copy.any() else 0
+    chance = (
+        chance_of_repeats(train.X, hashed.features, np.flatnonzero(is_copy)) if is_copy.any() else 0
+    )
     is_distinct = ~pd.Index(hashed.test).duplicated()
     for classes in _partitions(train, test):
         in_train, in_test = np.split(classes, [len(train)])

@@ -7,7 +7,12 @@ from halvetune.methods.full import keys as full
 from halvetune.methods.halving import keys as halving
 from halvetune.methods.race import keys as race
 
-METHODS = {"race": race.TAKES, "halving": halving.TAKES, "asha": asha.TAKES, "full": full.TAKES}
+METHODS = {
+    "race": race.ACCEPTED,
+    "halving": halving.ACCEPTED,
+    "asha": asha.ACCEPTED,
+    "full": full.ACCEPTED,
+}
 SAMPLERS = ("random", "sobol")
 
 
@@ -19,4 +24,4 @@ def chosen_method(raw: dict[Any, Any]) -> Any:
 
 def methods_taking(key_or_word: object) -> list[str]:
     """The methods that accept a key, or a key with a word. Empty if no method declares it."""
-    return [name for name, takes in METHODS.items() if key_or_word in (*takes.keys, *takes.words)]
+    return [name for name, its in METHODS.items() if key_or_word in (*its.keys, *its.words)]

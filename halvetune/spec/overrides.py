@@ -8,7 +8,7 @@ from typing import Any
 from halvetune.errors import HalvetuneError, KeyPath, MistakeCollector, as_yaml, dotted, mistake
 from halvetune.keys.limits import Allowance
 from halvetune.keys.scalars import read_scalar
-from halvetune.spec.places import Places
+from halvetune.spec.locations import Locations
 from halvetune.spec.reading import Document
 
 _PLACE = "--set"
@@ -21,7 +21,7 @@ _QUOTED_COLUMN = re.compile(
 
 
 def apply_override(
-    raw: dict[Any, Any], override: str, places: Places, found: MistakeCollector
+    raw: dict[Any, Any], override: str, locations: Locations, found: MistakeCollector
 ) -> None:
     name, equals, text = _partition(override)
     names_a_column = name.startswith(_BY_COLUMN)
@@ -33,9 +33,9 @@ def apply_override(
     if names_a_column:
         key = tuple(parts)
     value = Document(text, f"{_PLACE}: {name}", found, has_lines=False).read(key)
-    places.replace(key, _PLACE)
+    locations.replace(key, _PLACE)
     with found.check():
-        parent = _parent_of(raw, key, places)
+        parent = _parent_of(raw, key, locations)
         _require_room(parent, key, len(key) - 1)
         parent[key[-1]] = value
 
@@ -59,14 +59,14 @@ def _partition(override: str) -> tuple[str, str, str]:
     return name.strip(), equals, text
 
 
-def _parent_of(node: Any, key: KeyPath, places: Places) -> Any:
+def _parent_of(node: Any, key: KeyPath, locations: Locations) -> Any:
     """The container of the key's last part, made where it is missing."""
     for depth, part in enumerate(key[:-1]):
         _require_room(node, key, depth)
         child = node.get(part) if isinstance(node, dict) else node[part]
         if child is None:
             node[part] = {}
-            places.record(key[: depth + 1], _PLACE)
+            locations.record(key[: depth + 1], _PLACE)
         elif isinstance(child, str) and key[depth + 1] == "params":
             node[part] = {"class": child}
         node = node[part]

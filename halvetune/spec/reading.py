@@ -15,7 +15,7 @@ import yaml
 from halvetune.errors import HalvetuneError, KeyPath, MistakeCollector
 from halvetune.keys.limits import MAX_BYTES, MAX_DEPTH, Allowance
 from halvetune.keys.scalars import MERGE_KEY, is_python_tuple, read_scalar
-from halvetune.spec.places import Places
+from halvetune.spec.locations import Locations
 
 _PARSER = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
 _CORE_TAG = "tag:yaml.org,2002:"
@@ -46,7 +46,7 @@ def parse_value(text: str) -> Any:
     found = MistakeCollector()
     document = Document(text, repr(text[:40]), found, has_lines=False)
     value = document.read()
-    with document.places.locating():
+    with document.locations.locating():
         found.raise_if_any()
     return value
 
@@ -64,7 +64,7 @@ class Document:
         self._has_lines = has_lines
         self._lines_with_tuples: set[int] = set()
         self._events = self._expanded_events()
-        self.places = Places(self._place(0))
+        self.locations = Locations(self._place(0))
 
     def read(self, key: KeyPath = ()) -> Any:
         try:
@@ -134,7 +134,7 @@ class Document:
     def _sequence(self, key: KeyPath) -> list[Any]:
         items = []
         for index, event in enumerate(self._children()):
-            self.places.record((*key, index), self._place(_line(event)))
+            self.locations.record((*key, index), self._place(_line(event)))
             items.append(self._value(event, (*key, index)))
         return items
 
@@ -153,7 +153,7 @@ class Document:
                 both = f"on lines {lines[name] + 1} and {_line(event) + 1}"
                 self._found.add((*key, name), f"given twice, {both}; keep one")
             lines[name] = _line(event)
-            self.places.record((*key, name), self._place(_line(event)))
+            self.locations.record((*key, name), self._place(_line(event)))
             own[name] = self._value(next(self._events), (*key, name))
         return merged | own
 

@@ -9,13 +9,13 @@ from typing import Any
 import pandas as pd
 
 from halvetune.errors import did_you_mean
-from halvetune.tables.cells.content import read_bytes, unpacked
+from halvetune.tables.cells.decoding import read_bytes, unpacked
 from halvetune.tables.cells.formats import grid_in
 from halvetune.tables.grid import plain
 from halvetune.tables.precedent import Precedent
 from halvetune.tables.reading import Reading
 from halvetune.tables.values.dtypes import typed_frame
-from halvetune.tables.values.stored import as_written
+from halvetune.tables.values.stored_types import as_written
 
 
 @dataclass(frozen=True)

@@ -10,7 +10,7 @@ import pandas as pd
 from halvetune.commands.fixes_as_options import fixes_as_options
 from halvetune.commands.init import MODELS, columns
 from halvetune.commands.init.draft import Draft
-from halvetune.commands.init.leaks import Suspect, guard_folds
+from halvetune.commands.init.groups_and_time import RoleGuess, set_groups_or_time
 from halvetune.commands.init.model import Model
 from halvetune.commands.init.target import TASKS, choose_scoring, task_of
 from halvetune.data.preprocess import Kind, column_kinds
@@ -19,8 +19,8 @@ from halvetune.spec import DataSpec, load_spec
 from halvetune.spec.building.importing import importable
 from halvetune.spec.building.inputs import Inputs
 from halvetune.spec.building.request import plan_spec
+from halvetune.spec.locations import Locations
 from halvetune.spec.overrides import apply_override
-from halvetune.spec.places import Places
 
 # Of a plan's checks, groups or time can spoil only those of the folds and the test rows.
 _SPOILT_BY_A_ROLE = {("cv",), ("data", "test"), ("data", "groups"), ("data", "time")}
@@ -52,11 +52,11 @@ def write_spec(
         _override(draft, [each for each in overrides if each.startswith(("data.", "cv=", "cv."))])
         data, X, y, task = _examine(draft, folder, task)
         kinds = column_kinds(X)
-        if guard := guard_folds(draft, X, kinds, data):
-            del kinds[guard.name]
+        if guessed := set_groups_or_time(draft, X, kinds, data):
+            del kinds[guessed.name]
         _fill_in(draft, data, kinds, y, model, task)
         _override(draft, overrides)
-        _check(draft, folder, guard)
+        _check(draft, folder, guessed)
     text = draft.to_yaml()
     try:
         with out.open("x", encoding="utf-8") as file:
@@ -115,24 +115,24 @@ def _fill_in(
     draft.put("baseline", True, "Also score the untuned model and a dummy.")
 
 
-def _check(draft: Draft, folder: Path, guard: Suspect | None) -> None:
+def _check(draft: Draft, folder: Path, guessed: RoleGuess | None) -> None:
     try:
         with importable(folder):
             plan_spec(replace(load_spec(draft.keys), folder=folder))
     except HalvetuneError as error:
-        if guard is None or _SPOILT_BY_A_ROLE.isdisjoint(each.key for each in error.mistakes):
+        if guessed is None or _SPOILT_BY_A_ROLE.isdisjoint(each.key for each in error.mistakes):
             raise
-        key = f"data.{guard.role}"
-        undo = f"\ninit took {guard.name!r} for {key}; to use it as a feature instead, add "
+        key = f"data.{guessed.role}"
+        undo = f"\ninit took {guessed.name!r} for {key}; to use it as a feature instead, add "
         message = Message(error.explanation, undo, Fix(key, None))
         raise HalvetuneError(message, error.mistakes) from error
 
 
 def _override(draft: Draft, overrides: Sequence[str]) -> None:
-    found, places = MistakeCollector(), Places("--set")
+    found, locations = MistakeCollector(), Locations("--set")
     # These hold the user's columns and init's, so an override must not reset them to the user's.
     lists = {key: draft.keys["data"].get(key) for key in ("drop", "dropna")}
     for override in overrides:
-        apply_override(draft.keys, override, places, found)
+        apply_override(draft.keys, override, locations, found)
     found.raise_if_any()
     draft.keys["data"] |= {key: names for key, names in lists.items() if names}

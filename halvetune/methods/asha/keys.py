@@ -5,7 +5,7 @@ from typing import Annotated
 from pydantic import Field
 
 from halvetune.keys.kinds import Natural, Section, expecting
-from halvetune.methods.takes import RUNG_KEYS, Takes
+from halvetune.methods.accepted_keys import RUNG_KEYS, AcceptedKeys
 
 
 class AshaKeys(Section):
@@ -17,7 +17,7 @@ class AshaKeys(Section):
     )
 
 
-TAKES = Takes(
+ACCEPTED = AcceptedKeys(
     (*RUNG_KEYS, *AshaKeys.model_fields),
     (("min_resources", "smallest"), ("min_resources", "auto")),
 )

@@ -1,5 +1,5 @@
 """`full` has one rung, so it takes none of the rungs' keys."""
 
-from halvetune.methods.takes import Takes
+from halvetune.methods.accepted_keys import AcceptedKeys
 
-TAKES = Takes()
+ACCEPTED = AcceptedKeys()

@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 from pydantic import Field
 
 from halvetune.keys.kinds import Flag, Section, expecting
-from halvetune.methods.takes import RUNG_KEYS, Takes
+from halvetune.methods.accepted_keys import RUNG_KEYS, AcceptedKeys
 
 
 class HalvingKeys(Section):
@@ -18,7 +18,7 @@ class HalvingKeys(Section):
     )
 
 
-TAKES = Takes(
+ACCEPTED = AcceptedKeys(
     (*RUNG_KEYS, *HalvingKeys.model_fields),
     (("min_resources", "exhaust"), ("min_resources", "smallest"), ("n_candidates", "exhaust")),
 )

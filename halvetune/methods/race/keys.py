@@ -1,5 +1,5 @@
 """The keys that `race` takes."""
 
-from halvetune.methods.takes import RUNG_KEYS, Takes
+from halvetune.methods.accepted_keys import RUNG_KEYS, AcceptedKeys
 
-TAKES = Takes(RUNG_KEYS)
+ACCEPTED = AcceptedKeys(RUNG_KEYS)

@@ -12,7 +12,7 @@ from halvetune.engine.ladder import Entry, Ladder
 from halvetune.engine.policy import Field, Task
 from halvetune.engine.schedule import Schedule
 from halvetune.methods.halving.policy import Halving
-from halvetune.methods.race.agreement import (
+from halvetune.methods.race.fold_agreement import (
     FoldAgreement,
     Scores,
     expected_gain,

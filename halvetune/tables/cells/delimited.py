@@ -14,13 +14,13 @@ import pyarrow.csv
 from halvetune.errors import Message, quoted
 from halvetune.tables.cells.header import HEAD_ROWS
 from halvetune.tables.cells.layout import below_header
+from halvetune.tables.cells.non_data_rows import are_empty, data_rows
 from halvetune.tables.cells.quotes import (
     Dialect,
     normalized,
     require_no_swallowed_rows,
     require_sound_quotes,
 )
-from halvetune.tables.cells.rows import are_empty, data_rows
 from halvetune.tables.grid import Grid, Record
 from halvetune.tables.reading import Reading, setting
 

@@ -4,7 +4,7 @@ import codecs
 import re
 
 from halvetune.tables.cells.arrow_files import arrow_grid
-from halvetune.tables.cells.content import decoded
+from halvetune.tables.cells.decoding import decoded
 from halvetune.tables.cells.delimited import delimited_grid
 from halvetune.tables.cells.workbook import workbook_grid
 from halvetune.tables.grid import Grid

@@ -9,8 +9,8 @@ from statistics import median_high
 from halvetune.errors import listed
 from halvetune.tables.gaps import is_gap
 from halvetune.tables.grid import Record, plain
+from halvetune.tables.number_styles import is_number
 from halvetune.tables.reading import Reading, lines_in, setting
-from halvetune.tables.styles import is_number
 
 HEAD_ROWS = 200  # Enough to get past any titles to rows of data, and few enough to scan in Python.
 

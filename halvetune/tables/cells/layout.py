@@ -9,7 +9,7 @@ import pyarrow.compute as pc
 
 from halvetune.errors import Message, listed
 from halvetune.tables.cells.header import HEAD_ROWS, find_header
-from halvetune.tables.cells.rows import are_empty
+from halvetune.tables.cells.non_data_rows import are_empty
 from halvetune.tables.grid import Grid, Record
 from halvetune.tables.reading import Reading, setting
 

@@ -13,11 +13,11 @@ import pyarrow.compute as pc
 from halvetune.errors import Message, Mistakes, listed
 from halvetune.tables.cells.header import HEAD_ROWS, find_header
 from halvetune.tables.cells.layout import below_header, grid_of
-from halvetune.tables.cells.rows import data_rows
+from halvetune.tables.cells.non_data_rows import data_rows
 from halvetune.tables.gaps import UNCOMPUTED
 from halvetune.tables.grid import Grid, Record, StoredAs, plain
+from halvetune.tables.number_styles import CURRENCIES
 from halvetune.tables.reading import Reading, setting
-from halvetune.tables.styles import CURRENCIES
 
 # openpyxl's streaming reader saves much memory, but reports neither merged cells nor which values
 # come from formulas. So these find them in the sheet's XML.

@@ -9,7 +9,7 @@ import pyarrow.compute as pc
 
 from halvetune.errors import listed
 from halvetune.tables.grid import Cells
-from halvetune.tables.styles import all_match, is_number
+from halvetune.tables.number_styles import all_match, is_number
 from halvetune.tables.values.column import Column
 
 LARGEST_EXACT_FLOAT = 2**53

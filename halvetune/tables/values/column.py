@@ -12,9 +12,9 @@ from numpy.typing import NDArray
 from halvetune.errors import Fix, Message, listed
 from halvetune.tables.gaps import blank_out, is_gap, usual_gaps
 from halvetune.tables.grid import Cells, StoredAs, plain
+from halvetune.tables.number_styles import COMMA, POINT, Style
 from halvetune.tables.precedent import Profile
 from halvetune.tables.reading import Reading, setting
-from halvetune.tables.styles import COMMA, POINT, Style
 
 _SAMPLE_SIZE = 100  # Values that are examined in Python; Arrow checks the whole column.
 

@@ -3,8 +3,8 @@
 import pyarrow.compute as pc
 
 from halvetune.errors import quoted
+from halvetune.tables.number_styles import Style, styles_for
 from halvetune.tables.reading import Reading, setting
-from halvetune.tables.styles import Style, styles_for
 from halvetune.tables.values.column import Column
 from halvetune.tables.values.units import fits_span
 

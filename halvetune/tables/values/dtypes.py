@@ -20,8 +20,8 @@ from halvetune.tables.values.numbers import (
     plain_numbers,
     written_numbers,
 )
-from halvetune.tables.values.stored import as_stored, as_text
-from halvetune.tables.values.words import category_of, text_values, trimmed
+from halvetune.tables.values.stored_types import as_stored, as_text
+from halvetune.tables.values.text import category_of, text_values, trimmed
 
 _TRUTH_VALUES = ["true", "false"]
 

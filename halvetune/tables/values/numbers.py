@@ -11,8 +11,7 @@ from numpy.typing import NDArray
 
 from halvetune.errors import Message, listed, quoted
 from halvetune.tables.grid import Cells
-from halvetune.tables.reading import setting
-from halvetune.tables.styles import (
+from halvetune.tables.number_styles import (
     COMMA,
     POINT,
     Style,
@@ -22,6 +21,7 @@ from halvetune.tables.styles import (
     styles_for,
     symbols_in,
 )
+from halvetune.tables.reading import setting
 from halvetune.tables.values.codes import has_long_numbers
 from halvetune.tables.values.column import Column
 from halvetune.tables.values.decimal_marks import chosen_style

@@ -10,8 +10,8 @@ from numpy.typing import NDArray
 
 from halvetune.errors import quoted
 from halvetune.tables.grid import Cells
+from halvetune.tables.number_styles import CURRENCIES, all_match
 from halvetune.tables.precedent import Profile
-from halvetune.tables.styles import CURRENCIES, all_match
 from halvetune.tables.values.column import Column
 
 FRACTION = "fraction"  # The unit of a column whose percentages a model took as 0.8 for 80%.

@@ -6,7 +6,7 @@ RUNG_KEYS = ("resource", "factor", "min_resources", "max_resources")
 
 
 @dataclass(frozen=True)
-class Takes:
+class AcceptedKeys:
     """Of the keys that only some methods accept, those that this one does."""
 
     keys: tuple[str, ...] = ()

@@ -10,18 +10,18 @@ from halvetune.keys.scalars import read_scalar
 _MAX_SHOWN = 50  # A long list can hold a mistake in each item; about a screenful is enough.
 
 
-class Places:
+class Locations:
     """Maps keys to `file:line` or `--set`."""
 
     def __init__(self, root: str) -> None:
-        self._places: dict[KeyPath, str] = {(): root}
+        self._locations: dict[KeyPath, str] = {(): root}
 
     def record(self, key: KeyPath, place: str) -> None:
-        self._places[key] = place
+        self._locations[key] = place
 
     def replace(self, key: KeyPath, place: str) -> None:
         """Record a key whose whole value was replaced."""
-        self._places = {k: v for k, v in self._places.items() if k[: len(key)] != key}
+        self._locations = {k: v for k, v in self._locations.items() if k[: len(key)] != key}
         self.record(key, place)
 
     def _find(self, key: KeyPath) -> str:
@@ -30,11 +30,11 @@ class Places:
         for part in key:
             # A dotted key gives its numbers as text.
             spellings: list[Any] = [(*known, part), (*known, read_scalar(str(part)))]
-            written = next((each for each in spellings if each in self._places), None)
+            written = next((each for each in spellings if each in self._locations), None)
             if written is None:
                 break
             known = written
-        return self._places[known]
+        return self._locations[known]
 
     @contextmanager
     def locating(self) -> Iterator[None]:

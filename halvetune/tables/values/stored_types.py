@@ -12,7 +12,7 @@ from halvetune.tables.precedent import Holds
 from halvetune.tables.values.codes import LARGEST_EXACT_FLOAT, LONG_CODE, has_long_numbers
 from halvetune.tables.values.column import Column
 from halvetune.tables.values.numbers import number_series
-from halvetune.tables.values.words import with_nan_gaps
+from halvetune.tables.values.text import with_nan_gaps
 
 
 def as_stored(column: Column) -> pd.Series | None:

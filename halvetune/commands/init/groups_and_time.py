@@ -33,7 +33,7 @@ _OFFERS = {
 }
 
 
-class Suspect(NamedTuple):
+class RoleGuess(NamedTuple):
     """A column that may be `data.groups` or `data.time`."""
 
     role: str
@@ -41,15 +41,17 @@ class Suspect(NamedTuple):
     is_likely: bool
 
 
-def guard_folds(draft: Draft, X: pd.DataFrame, kinds: Kinds, data: DataSpec) -> Suspect | None:
+def set_groups_or_time(
+    draft: Draft, X: pd.DataFrame, kinds: Kinds, data: DataSpec
+) -> RoleGuess | None:
     """Set groups or time to the likeliest column, and offer the others in comments.
 
     A wrong guess loses one feature, while a missed one gives scores that are too good.
     """
-    suspects = [each for each in _suspects(X, kinds) if each.role not in data.model_fields_set]
+    guesses = [each for each in _guesses(X, kinds) if each.role not in data.model_fields_set]
     features = {name for name, kind in kinds.items() if kind not in NEVER_USEFUL}
     is_open = not (data.groups or data.time or data.features or "cv" in draft.keys)
-    likely = (each for each in suspects if each.is_likely and features - {each.name})
+    likely = (each for each in guesses if each.is_likely and features - {each.name})
     # Only one role is set: folds cannot keep groups whole and run forward if groups overlap in time.
     chosen = next(likely, None) if is_open else None
     if chosen:
@@ -61,14 +63,14 @@ def guard_folds(draft: Draft, X: pd.DataFrame, kinds: Kinds, data: DataSpec) -> 
             draft.put("data.dropna", dropna, why)
     taken = {role for role in _OFFERS if draft.keys["data"].get(role)}
     for role, offer in _OFFERS.items():
-        if names := [each.name for each in suspects if each.role == role and each != chosen]:
+        if names := [each.name for each in guesses if each.role == role and each != chosen]:
             instead = "".join(f", in place of {other}" for other in taken - {role})
             settings = (f"{role}: {inline(name)}" for name in names[:MOST_NAMED])
             draft.comments["data", "test"] += [f"{offer}{instead}:", *settings]
     return chosen
 
 
-def _suspects(X: pd.DataFrame, kinds: Kinds) -> Iterator[Suspect]:
+def _guesses(X: pd.DataFrame, kinds: Kinds) -> Iterator[RoleGuess]:
     """Groups first, and then the times by which the file is ordered."""
     words = {name: " ".join(words_in(name)) for name in kinds}
     for name, kind in kinds.items():
@@ -77,7 +79,7 @@ def _suspects(X: pd.DataFrame, kinds: Kinds) -> Iterator[Suspect]:
             is_one_of_many = any(map(str.isdigit, name))  # Such as id_02.
             repeats = column.nunique() <= _MOST_DIFFERENT * column.count()
             is_likely = is_named and repeats and not is_one_of_many and _is_mostly_filled(column)
-            yield Suspect("groups", name, is_likely)
+            yield RoleGuess("groups", name, is_likely)
     times = [name for name, kind in kinds.items() if _is_time(X[name], kind, words[name])]
     ordered = [name for name in times if _is_ordered(X[name])]
     for name in dict.fromkeys(ordered + times):
@@ -85,7 +87,7 @@ def _suspects(X: pd.DataFrame, kinds: Kinds) -> Iterator[Suspect]:
         is_stamp = kinds[name] == Kind.DATE and set(words[name].split()) <= _TIME_WORDS | _UNITS
         is_stamp |= "timestamp" in words[name]
         is_likely = (is_stamp or name in ordered) and X[name].nunique() >= _FEWEST_VALUES
-        yield Suspect("time", name, is_likely)
+        yield RoleGuess("time", name, is_likely)
 
 
 def _has_groups(column: pd.Series, kind: Kind) -> bool:

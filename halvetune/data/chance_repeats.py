@@ -16,7 +16,7 @@ _SPARSE_BLOCKS = 32  # A sparse matrix has too many columns to cut after each.
 _LONGEST_CODE = 20  # In characters, on average. Longer values are free text, not codes.
 
 
-def crowding(X: Any, features: Hashes, repeated: Rows) -> float:
+def chance_of_repeats(X: Any, features: Hashes, repeated: Rows) -> float:
     """How often the first columns of one repeated row and the rest of another make a real row.
 
     It is near 0 for measurements, and near 1 for a few categories. Shuffling every column would

@@ -10,8 +10,8 @@ from numpy.typing import NDArray
 from halvetune.errors import listed
 from halvetune.tables.gaps import is_gap
 from halvetune.tables.grid import Cells, Grid, Record
+from halvetune.tables.number_styles import is_number
 from halvetune.tables.reading import Reading
-from halvetune.tables.styles import is_number
 
 _TOTAL = re.compile(r"(grand )?totals?:?", re.IGNORECASE)
 
