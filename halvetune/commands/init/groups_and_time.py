@@ -52,7 +52,7 @@ def set_groups_or_time(
     features = {name for name, kind in kinds.items() if kind not in NEVER_USEFUL}
     is_open = not (data.groups or data.time or data.features or "cv" in draft.keys)
     likely = (each for each in guesses if each.is_likely and features - {each.name})
-    # Only one role is set: folds cannot keep groups whole and run forward if groups overlap in time.
+    # Only one role is set: groups that overlap in time cannot be both kept whole and cut by time.
     chosen = next(likely, None) if is_open else None
     if chosen:
         undo = f"To use it as a feature instead, run init with --set data.{chosen.role}=null"

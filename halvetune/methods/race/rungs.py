@@ -17,7 +17,7 @@ _SMALLEST_SHARE_DIVISOR, _ROWS_FOR_ANY_TABLE = 30, 2000
 _ROWS_TO_CUT = 500
 _RARE_ROWS_TO_CUT = 150
 # Finalists are fitted at full size. More of them miss the best candidate less often, but theirs are
-# the dearest fits. These values were chosen on the tasks in docs/benchmarks.md.
+# the dearest fits. docs/benchmarks.md names the tasks on which the rules were chosen.
 _FEWEST_FINALISTS = 3
 _FINALISTS_PER_CUBE_ROOT = 0.75  # Of the number of candidates: 90 end in 3, and 1,000 in 8.
 # At 1, every cut keeps the same share. Below 1, the first cut is the deepest, because small subsets
