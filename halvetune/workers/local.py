@@ -9,11 +9,9 @@ import time
 from collections.abc import Collection
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from multiprocessing.connection import wait
 from pathlib import Path
 
 import joblib
-import psutil
 
 from halvetune.engine.jobs import Job, Result
 from halvetune.errors import HalvetuneError
@@ -21,9 +19,11 @@ from halvetune.fitting.problem import Order, Problem, Report
 from halvetune.fitting.shortages import Shortage
 from halvetune.workers.child import Child
 from halvetune.workers.launch import ONE_THREAD
+from halvetune.workers.memory import available_memory
 from halvetune.workers.process import Setup
 from halvetune.workers.scratch import reporting_scratch_errors, scratch_folder
 from halvetune.workers.sharing import share
+from halvetune.workers.waiting import readable
 
 _MOST_CACHE_BYTES = 2 * 2**30
 _SHARE_OF_MEMORY_FOR_CACHES = 0.2
@@ -70,7 +70,7 @@ class LocalWorkers:
         self._breakdown: HalvetuneError | None = None
         with reporting_scratch_errors():
             self._folder = Path(tempfile.mkdtemp(dir=scratch_folder()))
-        memory = min(psutil.virtual_memory().available, memory_limit) * _SHARE_OF_MEMORY_FOR_CACHES
+        memory = min(available_memory(), memory_limit) * _SHARE_OF_MEMORY_FOR_CACHES
         self._setup = Setup(
             problem_file=self._folder / "problem",
             log_file=log_file.absolute(),
@@ -101,11 +101,11 @@ class LocalWorkers:
     def collect(self, wait_seconds: float, /) -> list[Report]:
         if self._breakdown:
             raise self._breakdown
-        readable = wait([slot.child.connection for slot in self._slots], wait_seconds)
+        ready = readable([slot.child.connection for slot in self._slots], wait_seconds)
         reports = []
         try:
             for slot in self._slots:
-                has_spoken = slot.child.connection in readable
+                has_spoken = slot.child.connection in ready
                 if report := self._receive(slot) if has_spoken else self._check_health(slot):
                     reports.append(report)
                 self._send_if_due(slot)

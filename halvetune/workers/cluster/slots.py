@@ -3,13 +3,14 @@
 import time
 from collections.abc import Iterator
 from dataclasses import replace
-from multiprocessing.connection import Connection, wait
+from multiprocessing.connection import Connection
 from pathlib import Path
 
 from halvetune.engine.jobs import Job
 from halvetune.fitting.problem import Problem
 from halvetune.workers.cluster.messages import Assignment, Cancellation, News
 from halvetune.workers.local import LocalWorkers
+from halvetune.workers.waiting import readable
 
 _POLL_SECONDS = 0.05
 # Behind a fit that turns out long, an order is better off on another host.
@@ -27,7 +28,7 @@ class Slots(LocalWorkers):
         yield News()
         with self._setup.log_file.open("rb") as log:
             while True:
-                wait([inbox, *(slot.child.connection for slot in self._slots)], _POLL_SECONDS)
+                readable([inbox, *(slot.child.connection for slot in self._slots)], _POLL_SECONDS)
                 while inbox.poll():
                     self._take_in(inbox.recv())
                 reports = self.collect(0)
