@@ -5,7 +5,6 @@ import os
 import pty
 import signal
 import termios
-import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 
@@ -48,10 +47,8 @@ def spec(write_spec):
 def test_a_signal_stops_a_run_that_then_goes_on(spec, tune, number, send, moment, start_method):
     variables = {"HALVETUNE_START_METHOD": start_method}
     with held(spec, moment, "--json", variables=variables) as command:
-        sent = time.monotonic()
         send(command.process.pid, number)
-        assert command.finish() == 128 + number
-        assert time.monotonic() - sent < 2 * max(1, os.getloadavg()[0])
+        assert command.finish() == 128 + number  # Without waiting for the fit, which never ends.
         assert not list(command.temporary.iterdir())
     summary, finished = json.loads(command.stdout), journalled(command.out)
     assert "the same command goes on" in command.stderr

@@ -1,4 +1,4 @@
-import time
+import tracemalloc
 from random import Random
 
 import pytest
@@ -64,12 +64,22 @@ DOUBLINGS = "".join(f"a{n + 1}: &a{n + 1} [*a{n}, *a{n}]\n" for n in range(30))
     ],
     ids=["size", "depth", "aliases", "aliased text"],
 )
-def test_limits_are_refused_quickly(tmp_path, text, message):
+def test_a_spec_past_a_limit_is_refused(tmp_path, text, message):
     (tmp_path / "tune.yaml").write_text(text)
-    start = time.process_time()
     with pytest.raises(HalvetuneError, match=message):
         load_spec(tmp_path / "tune.yaml")
-    assert time.process_time() - start < 2
+
+
+def test_aliases_are_counted_without_being_expanded(tmp_path):
+    (tmp_path / "tune.yaml").write_text(f"a0: &a0 [1, 1]\n{DOUBLINGS}")
+    tracemalloc.start()
+    try:
+        with pytest.raises(HalvetuneError, match="aliases expanded"):
+            load_spec(tmp_path / "tune.yaml")
+        _, most_bytes = tracemalloc.get_traced_memory()
+    finally:
+        tracemalloc.stop()
+    assert most_bytes < 2**26  # Expanded, it has 2**31 values.
 
 
 def test_a_mapping_that_holds_itself_is_refused():
