@@ -77,8 +77,17 @@ def test_the_test_score_decides_where_there_is_one(tune):
         tune(spec_with(0.5, data={"loader": "local.rows", "test": 0.5}), module, min_score=0)
 
 
+def test_a_score_on_incomplete_folds_never_passes(tune):
+    spec = spec_with(0.9, cv=2)
+    run = tune(spec, MODULE, min_score=0.5)
+    # A search never ends so, but the gates of a complete run read its summary.json.
+    (run.folder / "summary.json").write_text(json.dumps(run | {"best_n_folds": 1}))
+    with pytest.raises(GateError, match="best_score is incomplete, so it cannot pass --min-score"):
+        tune(spec, out=run.folder, min_score=0.5)
+
+
 @pytest.mark.parametrize("method", ["race", "halving", "asha", "full"])
-def test_a_score_on_incomplete_folds_never_passes(tune, method):
+def test_a_leader_on_incomplete_folds_is_no_winner_to_gate(tune, method):
     keys = {"data": {"loader": "local.counted_rows"}, "cv": 2, "method": method, "time_budget": 0.3}
     with pytest.raises(NoWinnerError):
         tune(BASE | keys | {"param_grid": {"hangs": [True]}}, MODULE, min_score=-1)
