@@ -121,8 +121,17 @@ HALVING = search(method="halving", min_resources=20)
 
 
 def journalled(folder):
+    """The journal's fits."""
     lines = (Path(folder) / "journal.jsonl").read_bytes().split(b"\n")[1:-1]
-    return [json.loads(line)["record"] for line in lines]
+    return [record for line in lines if "fold" in (record := json.loads(line)["record"])]
+
+
+def kill_after(folder, n_fits):
+    """Leaves the journal and the summary as a kill in the middle of the next fit's line does."""
+    lines = (folder / "journal.jsonl").read_bytes().splitlines(keepends=True)
+    fits = [n for n, line in enumerate(lines) if "fold" in json.loads(line)["record"]]
+    (folder / "journal.jsonl").write_bytes(b"".join(lines[: fits[n_fits]]) + b'{"crc":"12')
+    (folder / "summary.json").unlink()
 
 
 def contents(folder):

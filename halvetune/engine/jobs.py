@@ -9,6 +9,8 @@ REFIT = -1  # In place of a fold: train on all rows, and score on the test rows.
 UNTUNED = -1  # In place of a candidate: the estimator as the spec gives it.
 DUMMY = -2  # In place of a candidate: a model that ignores the features.
 
+BASELINES = {UNTUNED: "untuned", DUMMY: "dummy"}
+
 
 class Job(NamedTuple):
     candidate: int
@@ -17,7 +19,7 @@ class Job(NamedTuple):
 
     @property
     def is_baseline(self) -> bool:
-        return self.candidate in (UNTUNED, DUMMY)
+        return self.candidate in BASELINES
 
     @property
     def is_refit(self) -> bool:

@@ -70,16 +70,14 @@ class Search:
         return next(filter(self.ladder.is_whole, entries), None)
 
     def keep_earlier_entries(self) -> None:
-        """Only once no decision is left, since a method takes each entry for one of its own."""
+        """Call it only after the last decision: a policy would take them for entries it made."""
         self.earlier.enter_again(self.ladder)
-        self.earlier.enter_leftovers(self.ladder)
 
     def end_as_earlier(self) -> None:
         """For a complete run, whose outputs are to be made again just as they were."""
         self.wind_down(None)
         self.cut_short, self.earlier = False, Earlier(self.earlier.entries)
-        for entrants in self.ladder.entries:
-            entrants.clear()
+        self.ladder.clear_entries()
 
     def take(self, worker: int) -> Job | None:
         """The next job for an idle worker."""
@@ -112,9 +110,6 @@ class Search:
         self.policy.after_recall()
         self._run_new_tasks()
         self._advance()
-
-    def leader(self) -> Entry | None:
-        return self.winner() or self._closing or next(self.policy.closing_entries(), None)
 
     def wind_down(self, closing: Entry | None) -> None:
         """Drop all work but that which gives `closing` a score on all folds."""

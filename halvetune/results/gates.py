@@ -32,8 +32,15 @@ def earlier_run(path: Path) -> Summary:
     return summary | {"out": str(path)}
 
 
-def require_comparable(earlier: Summary, plan: dict[str, Any], has_test_score: bool) -> None:
-    scoring, now = plan["scoring"][0], plan["data"]
+def check_comparable(earlier: Summary, header: dict[str, Any], has_test_score: bool) -> str | None:
+    """Raises if `--max-drop` cannot compare the runs; else gives any doubt about doing so."""
+    _require_same_scoring(earlier, header["plan"]["scoring"][0], has_test_score)
+    before = header_of(RunFolder(Path(earlier["out"])))
+    _require_same_roles(before["plan"]["data"], header["plan"]["data"])
+    return _doubt_about_floor(earlier, before, header)
+
+
+def _require_same_scoring(earlier: Summary, scoring: str, has_test_score: bool) -> None:
     if earlier["scoring"] != scoring:
         problem = f"the earlier run scored {earlier['scoring']}, and this one scores {scoring}"
         raise HalvetuneError(f"--max-drop: {problem}; give both the same scoring")
@@ -41,9 +48,12 @@ def require_comparable(earlier: Summary, plan: dict[str, Any], has_test_score: b
         problem = "only one of the two runs has a test score"
         fix = "give both data.test, or neither; a run with `refit: false` has none"
         raise HalvetuneError(f"--max-drop: {problem}; {fix}")
-    before = header_of(RunFolder(Path(earlier["out"])))["plan"]["data"]
+
+
+def _require_same_roles(before: dict[str, Any], now: dict[str, Any]) -> None:
     changed = [role for role in _ROLES if before[role] not in (now[role], [now[role]])]
-    changed += ["positive"] * _differ_in_positive(before["positive"], now["positive"])
+    if _differ_in_positive(before["positive"], now["positive"]):
+        changed.append("positive")
     if changed:
         role = changed[0]
         problem = f"data.{role} was {as_yaml(before[role])} and is now {as_yaml(now[role])}"
@@ -53,9 +63,10 @@ def require_comparable(earlier: Summary, plan: dict[str, Any], has_test_score: b
         )
 
 
-def doubt_about_floor(earlier: Summary, header: dict[str, Any]) -> str | None:
+def _doubt_about_floor(
+    earlier: Summary, before: dict[str, Any], header: dict[str, Any]
+) -> str | None:
     """Why an unchanged model may score differently than in the earlier run."""
-    before = header_of(RunFolder(Path(earlier["out"])))
     old, new = (each["fingerprint"]["spec"] for each in (before, header))
     is_drawn = header["plan"]["data"]["n_test_rows"] and not header["plan"]["data"]["test_file"]
     if is_drawn and earlier["versions"]["halvetune"] == "0.1.0":

@@ -1,30 +1,21 @@
-"""The journal: a header, then one checksummed line of JSON for each finished fit."""
+"""The journal: a header, then one checksummed line of JSON for each record."""
 
 import json
-import math
 import os
 import zlib
 from collections.abc import Iterator
-from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
 from typing import Any
 
-from halvetune.engine.jobs import Job, Result
 from halvetune.errors import HalvetuneError
 from halvetune.results.plain_json import to_json
+from halvetune.results.records import Fit, Record, as_json, from_json
 
-FORMAT = 1
+FORMAT = 2
 _LINE = b'{"crc":"%08x","record":%s}\n'
 _START = _LINE[: _LINE.index(b"%")]
 _RECORD = slice(len(_LINE % (0, b"")) - 2, -2)
-
-
-@dataclass(frozen=True, slots=True)
-class Fit:
-    result: Result
-    params: dict[str, Any]
-    at: float  # Seconds of running, over all the commands that worked on this run.
 
 
 class Journal:
@@ -61,15 +52,26 @@ class Journal:
             raise HalvetuneError(f"{self.path} is from a later halvetune; upgrade to open it")
         return header
 
+    def records(self) -> Iterator[Record]:
+        return map(_record_in, islice(self._lines(), 1, None))
+
     def fits(self) -> Iterator[Fit]:
-        return (_fit_of(json.loads(line[_RECORD])) for line in islice(self._lines(), 1, None))
+        return (record for record in self.records() if isinstance(record, Fit))
 
     def verify(self) -> int:
         """How many bytes the whole lines hold."""
         return sum(map(len, self._lines()))
 
     def without_failures(self) -> bytes:
-        return b"".join(line for line in self._lines() if "error" not in json.loads(line[_RECORD]))
+        """The header and the fits that scored. The entries go too, as failures shaped them."""
+        lines = self._lines()
+        header = next(lines, b"")
+        kept = (
+            line
+            for line in lines
+            if isinstance(record := _record_in(line), Fit) and not record.result.error
+        )
+        return header + b"".join(kept)
 
     def open(self, header: dict[str, Any]) -> None:
         """Get ready to append."""
@@ -82,11 +84,8 @@ class Journal:
             self._write({"format": FORMAT, **header})
             self.sync()
 
-    def append(self, fit: Fit) -> None:
-        result = fit.result
-        values = {name: getattr(result, name) for name in Result.__slots__ if name != "job"}
-        said = {name: value for name, value in values.items() if value}
-        self._write({**result.job._asdict(), "params": fit.params, **said, "at": round(fit.at, 3)})
+    def append(self, record: Record) -> None:
+        self._write(as_json(record))
 
     def sync(self) -> None:
         """Make all lines survive a power cut. Apart from `append`, so workers need not wait."""
@@ -118,7 +117,7 @@ class Journal:
                 yield line
 
     def _damage(self, number: int) -> HalvetuneError:
-        mend = "delete that line to repeat its fit, " if number > 1 else ""
+        mend = "delete that line to repeat its work, " if number > 1 else ""
         return HalvetuneError(
             f"{self.path}:{number}: the journal is damaged; restore it from a copy, "
             f"{mend}or start again with --fresh"
@@ -129,16 +128,5 @@ def _line(record: bytes) -> bytes:
     return _LINE % (zlib.crc32(record), record)
 
 
-def _fit_of(record: dict[str, Any]) -> Fit:
-    job = Job(*(record.pop(name) for name in Job._fields))
-    params, at = record.pop("params"), record.pop("at")
-    for name in ("scores", "train_scores"):
-        record[name] = tuple(map(_score, record.get(name, ())))
-    record["warnings"] = tuple(record.get("warnings", ()))
-    return Fit(Result(job, **record), params, at)
-
-
-def _score(stored: float | str | None) -> float:
-    if isinstance(stored, str):
-        return float(stored.replace(".", ""))
-    return math.nan if stored is None else stored
+def _record_in(line: bytes) -> Record:
+    return from_json(json.loads(line[_RECORD]))

@@ -1,10 +1,10 @@
 """A search as it stands, for those who watch it."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
-from halvetune.engine.jobs import Job
-from halvetune.results.tally import Tally, Totals
+from halvetune.results.tally import Tally
 
 if TYPE_CHECKING:  # The views import this before the workers have begun to warm up.
     from halvetune.engine.search import Search
@@ -22,15 +22,38 @@ class RungProgress:
 
 
 @dataclass(frozen=True)
+class Leader:
+    candidate: int
+    score: float  # The mean over the folds that have finished.
+    n_resources: int
+    n_folds: int
+    params: dict[str, Any]
+
+
+@dataclass(frozen=True)
 class Progress:
     rungs: list[RungProgress]
-    leaders: list[tuple[Job, Totals, dict[str, Any]]]
+    leaders: list[Leader]
     failures: list[dict[str, Any]]
     n_fits: int
     n_workers: int
     elapsed: float
     remaining: float | None  # Infinite while it is unknown, and None at the end.
     is_refitting: bool
+
+
+def leaders(search: "Search", n: int, forms_of: Callable[[int], dict[str, Any]]) -> list[Leader]:
+    ladder = search.ladder
+    return [
+        Leader(
+            entry.candidate,
+            ladder.mean_so_far(entry),
+            ladder.schedule.rungs[entry.rung].n_resources,
+            len(ladder.finished(*entry)),
+            forms_of(entry.candidate),
+        )
+        for entry in ladder.leaders(n, search.winner())
+    ]
 
 
 def rung_progress(search: "Search", tally: Tally) -> list[RungProgress]:

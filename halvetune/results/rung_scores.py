@@ -1,98 +1,87 @@
-"""The journal's scores, sorted into rungs within which they compare: same resource, same folds."""
+"""The ladder's scores in groups within which they compare: same resource, same folds."""
 
 import math
 from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from statistics import fmean, median_high
-from typing import Any
+from statistics import fmean
 
-from halvetune.results.journal import Fit
-from halvetune.results.stored import StoredRun
-
-Scored = dict[int, dict[int, Fit]]  # At one resource: by candidate, then by fold.
+from halvetune.engine.ladder import Entry, Ladder
+from halvetune.results.history import History
+from halvetune.results.records import Fit
 
 
 @dataclass(frozen=True, slots=True)
-class Standing:
+class FoldMeans:
+    """Of one candidate's fits on some folds."""
+
     score: float
     spread: float
     fit_seconds: float
-    at: float  # When its last fold came in.
-    n_folds_run: int  # At this resource; a finalist that was dropped has more than its rung.
+    at: float  # When the last of them came in.
 
 
 @dataclass(frozen=True)
 class RungScores:
     n_resources: int
     folds: frozenset[int]
-    standings: dict[int, Standing]  # By candidate, best first.
+    means: dict[int, FoldMeans]  # By candidate, in the order of the ladder's ranking.
 
     @property
     def scores(self) -> list[float]:
-        return [standing.score for standing in self.standings.values()]
+        return [each.score for each in self.means.values()]
 
 
-def rung_scores(run: StoredRun) -> list[RungScores]:
-    """The rungs on which some candidate has all its scores, lowest first."""
-    scored: dict[int, Scored] = defaultdict(lambda: defaultdict(dict))
-    for fit in run.fits:
-        candidate, resource, fold = fit.result.job
-        if not fit.result.job.is_baseline and math.isfinite(fit.result.score):
-            scored[resource][candidate][fold] = fit
-    rungs: dict[tuple[int, frozenset[int]], RungScores] = {}
-    for resource, n_folds in _shapes(run, scored):
-        folds = _usual_folds(scored[resource], n_folds)
-        standings = {
-            candidate: _standing(fits, folds)
-            for candidate, fits in scored[resource].items()
-            if folds <= fits.keys()
-        }
-        if standings and len(folds) >= n_folds:
-            ranked = sorted(standings.items(), key=lambda each: (-each[1].score, each[0]))
-            rungs[resource, folds] = RungScores(resource, folds, dict(ranked))
-    return list(rungs.values())
+def rung_scores(history: History) -> list[RungScores]:
+    """Lowest first. Rungs that repeat both resource and folds are one, and so are twins."""
+    ladder, by_rung = history.ladder, defaultdict(list)
+    for entry in ladder.ranking(history.winner):
+        by_rung[entry.rung].append(entry)
+    groups: dict[tuple[int, frozenset[int]], dict[int, FoldMeans]] = defaultdict(dict)
+    for rung, entries in sorted(by_rung.items()):
+        resource = ladder.schedule.rungs[rung].n_resources
+        for folds in _folds_to_compare(ladder, rung, entries):
+            for candidate, fits in _scored_on(history, entries, folds):
+                groups[resource, folds].setdefault(candidate, fold_means(fits))
+    return [RungScores(*shape, means) for shape, means in groups.items()]
 
 
-def candidate_params(run: StoredRun) -> dict[int, dict[str, Any]]:
-    """Without the resource, which may be a parameter too."""
-    fits = (fit for fit in run.fits if not fit.result.job.is_baseline)
-    latest = {fit.result.job.candidate: fit.params for fit in fits}
-    resource = run.plan["resource"]
-    return {
-        candidate: {name: form for name, form in params.items() if name != resource}
-        for candidate, params in sorted(latest.items())
-    }
-
-
-def _shapes(run: StoredRun, scored: dict[int, Scored]) -> list[tuple[int, int]]:
-    """Each rung's resource and number of folds."""
-    shapes = {(rung["n_resources"], rung["n_folds"]) for rung in run.plan["rungs"]}
-    for resource, candidates in scored.items():
-        # Fits go fold by fold, so a rung that was left half-way is shown on the folds it has.
-        n_usual = median_high(map(len, candidates.values()))
-        if all(n_usual < n_folds for planned, n_folds in shapes if planned == resource):
-            shapes.add((resource, n_usual))
-    if run.summary["status"] == "budget" and run.summary["best_score"] is not None:
-        # When time is up, the leader gets its remaining folds wherever it stands.
-        shapes.add((run.summary["best_n_resources"], run.summary["best_n_folds"]))
-    return sorted(shapes)
-
-
-def _usual_folds(scored: Scored, n_planned: int) -> frozenset[int]:
-    """`race` picks its folds as it goes, and may take more of them than it planned."""
-    counts = Counter(fold for fits in scored.values() for fold in fits)
-    fewest = min((count for _, count in counts.most_common(n_planned)), default=0)
-    return frozenset(fold for fold, count in counts.items() if count >= fewest)
-
-
-def _standing(fits: dict[int, Fit], folds: frozenset[int]) -> Standing:
-    counted = [fits[fold] for fold in sorted(folds)]
-    scores = [fit.result.score for fit in counted]
+def fold_means(fits: list[Fit]) -> FoldMeans:
+    scores = [fit.result.score for fit in fits]
     mean = fmean(scores)
-    return Standing(
+    return FoldMeans(
         score=mean,
         spread=math.dist(scores, [mean] * len(scores)) / math.sqrt(len(scores)),
-        fit_seconds=fmean(fit.result.fit_seconds for fit in counted),
-        at=max((fit.at for fit in counted), default=0.0),
-        n_folds_run=len(fits),
+        fit_seconds=fmean(fit.result.fit_seconds for fit in fits),
+        at=max(fit.at for fit in fits),
     )
+
+
+def _folds_to_compare(ladder: Ladder, rung: int, entries: list[Entry]) -> list[frozenset[int]]:
+    scored = [entry for entry in entries if ladder.is_scored(entry)]
+    unfinished = [e for e in entries if not ladder.is_scored(e) and ladder.is_promising(*e)]
+    # Fits go fold by fold, so a rung that was left half-way is also shown on the folds it has.
+    partial = _commonest_folds(ladder, unfinished) if len(unfinished) > len(scored) else []
+    if ladder.schedule.rungs[rung].n_folds == len(ladder.all_folds):
+        return [*partial, frozenset(ladder.all_folds)]
+    # `race` picks its folds as it goes, and may take more of them than it planned.
+    return [*partial, *_commonest_folds(ladder, scored)]
+
+
+def _commonest_folds(ladder: Ladder, entries: list[Entry]) -> list[frozenset[int]]:
+    """One set of folds, or none without entries."""
+    counts = Counter(frozenset(r.job.fold for r in ladder.finished(*each)) for each in entries)
+    return [folds for folds, _ in counts.most_common(1)]
+
+
+def _scored_on(
+    history: History, entries: list[Entry], folds: Iterable[int]
+) -> Iterator[tuple[int, list[Fit]]]:
+    seen = set()
+    for entry in entries:
+        jobs = history.ladder.jobs(*entry, sorted(folds))
+        fits = [history.fits[job] for job in jobs if job in history.fits]
+        is_scored = len(fits) == len(jobs) and all(math.isfinite(f.result.score) for f in fits)
+        if is_scored and jobs[0] not in seen:
+            seen.add(jobs[0])
+            yield entry.candidate, fits

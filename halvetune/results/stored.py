@@ -3,20 +3,25 @@
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self
 
 from halvetune.errors import HalvetuneError
 from halvetune.results.folder import JOURNAL, SPEC, SUMMARY, RunFolder
-from halvetune.results.journal import Fit
+from halvetune.results.records import Fit, Record
 from halvetune.results.summary_keys import names_a_winner
+
+if TYPE_CHECKING:  # It imports NumPy, which `show` does without for a finished run.
+    from halvetune.results.history import History
 
 
 @dataclass(frozen=True)
 class StoredRun:
     folder: RunFolder
     header: dict[str, Any]
-    fits: list[Fit]
-    summary: dict[str, Any]
+    records: list[Record]
+    written_summary: dict[str, Any] | None  # None if the journal has a better account.
+    is_running: bool
+    path: Path  # As the user named it.
 
     @classmethod
     def open(cls, path: Path) -> Self:
@@ -26,16 +31,34 @@ class StoredRun:
             is_running = folder.is_running()
             if is_running and _is_restarting(folder):
                 folder = folder.restart
-            header, fits = header_of(folder), list(folder.journal.fits())
-            summary = _current_summary(folder, fits, is_running)
+            header, records = header_of(folder), list(folder.journal.records())
+            summary = _current_summary(folder, _fits(records), is_running)
         except OSError as error:
             where = error.filename or path
             raise HalvetuneError(f"cannot read {where}: {error.strerror or error}") from error
+        return cls(folder, header, records, summary, is_running, path)
+
+    @cached_property
+    def summary(self) -> dict[str, Any]:
+        summary = self.written_summary
         if summary is None:
             from halvetune.results.interim import interim_summary
 
-            summary = interim_summary(header, fits, "running" if is_running else "interrupted")
-        return cls(folder, header, fits, summary | {"out": str(path)})
+            status = "running" if self.is_running else "interrupted"
+            summary = interim_summary(self.header, self.history, status)
+        return summary | {"out": str(self.path)}
+
+    @cached_property
+    def history(self) -> "History":
+        """The ladder that the summary speaks of."""
+        from halvetune.results import history, release_0_1
+
+        schedule, records = history.schedule_of(self.plan), self.records
+        if self.header["format"] == release_0_1.FORMAT:
+            schedule, records = release_0_1.migrated(self.folder.path, schedule, _fits(records))
+        # A later command that left the outputs as they were has added records beyond them.
+        ended = history.until_last_ending(records) if self.written_summary else []
+        return history.rebuild(schedule, ended or records)
 
     @property
     def plan(self) -> dict[str, Any]:
@@ -80,6 +103,10 @@ def _current_summary(folder: RunFolder, fits: list[Fit], is_running: bool) -> di
     journalled, written = ((folder.path / name).stat().st_mtime_ns for name in (JOURNAL, SUMMARY))
     is_stale = has_more and journalled >= written
     return summary if names_a_winner(summary) or not is_stale else None
+
+
+def _fits(records: list[Record]) -> list[Fit]:
+    return [record for record in records if isinstance(record, Fit)]
 
 
 def _n_fits(fits: list[Fit]) -> int:

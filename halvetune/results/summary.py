@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from halvetune.engine.jobs import DUMMY, UNTUNED, Job, Result
+from halvetune.engine.jobs import BASELINES, Job, Result
 from halvetune.engine.ladder import Entry, Ladder
 from halvetune.keys.scalars import write_yaml
 from halvetune.results.folder import LOG
@@ -16,7 +16,6 @@ from halvetune.results.tally import Tally
 
 _N_RIVALS = 5
 _CONFIDENCE = 0.95
-_BASELINES = {"untuned": UNTUNED, "dummy": DUMMY}
 
 
 @dataclass(frozen=True)
@@ -111,7 +110,7 @@ def _best(
 def _baseline(ladder: Ladder) -> dict[str, float]:
     means = {
         name: float(np.mean(ladder.fold_scores(candidate, ladder.top, ladder.all_folds)))
-        for name, candidate in _BASELINES.items()
+        for candidate, name in BASELINES.items()
     }
     return {name: mean for name, mean in means.items() if not math.isnan(mean)}
 
@@ -138,7 +137,7 @@ def _baselines_too_close(winner: Entry, ladder: Ladder) -> list[str]:
     scores = np.array(ladder.fold_scores(*winner, ladder.all_folds))
     return [
         name
-        for name, candidate in _BASELINES.items()
+        for candidate, name in BASELINES.items()
         if _is_noise(scores - ladder.fold_scores(candidate, ladder.top, ladder.all_folds))
     ]
 

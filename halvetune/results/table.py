@@ -4,8 +4,6 @@ import math
 import warnings
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from itertools import compress
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -32,7 +30,7 @@ def cv_results(ladder: Ladder, winner: Entry | None, columns: Columns) -> pd.Dat
     resources = [ladder.schedule.rungs[entry.rung].n_resources for entry in entries]
     forms = [columns.forms(row[0].job) for row in rows]
     errors = [next((result.error for result in row if result.error), None) for row in rows]
-    ranks = _ranks(ladder, entries, winner)
+    ranks = _ranks(ladder, winner)
     table = {
         "iter": [entry.rung for entry in entries],
         "n_resources": resources,
@@ -50,33 +48,18 @@ def cv_results(ladder: Ladder, winner: Entry | None, columns: Columns) -> pd.Dat
     return pd.DataFrame(table)
 
 
-def entries_in(path: Path) -> tuple[dict[Entry, tuple[int, ...]], Entry | None]:
-    """The entries of a written table, with their folds, and its winner; none if it is gone."""
-    try:
-        table = pd.read_csv(path) if path.suffix == ".csv" else pd.read_parquet(path)
-        entries = list(map(Entry, table["candidate"].tolist(), table["iter"].tolist()))
-        was_asked = table.filter(regex=r"^split\d+_test_score$").notna()
-        was_asked[table["status"] != "ok"] = True
-        winner = next(compress(entries, table["is_best"]), None)
-    except (OSError, ValueError, KeyError):
-        return {}, None
-    folds = (tuple(np.flatnonzero(row).tolist()) for row in was_asked.to_numpy())
-    return dict(zip(entries, folds, strict=True)), winner
-
-
 def _status(ladder: Ladder, entry: Entry, row: list[Result]) -> str:
     if any(result.error for result in row):
         return "failed"
     return "ok" if len(row) == len(ladder.entries[entry.rung][entry.candidate]) else "unfinished"
 
 
-def _ranks(ladder: Ladder, entries: list[Entry], winner: Entry | None) -> dict[Entry, int]:
-    places = {
-        Entry(candidate, rung): place
-        for rung in range(len(ladder.entries))
-        for place, candidate in enumerate(ladder.ranked(rung))
-    }
-    in_order = sorted(entries, key=lambda e: (e != winner, -e.rung, places.get(e, math.inf)))
+def _ranks(ladder: Ladder, winner: Entry | None) -> dict[Entry, int]:
+    """The ladder's ranking; but on each rung, the rows without a score come last, by number."""
+    in_order = sorted(
+        ladder.ranking(winner),
+        key=lambda e: (e != winner, -e.rung, -1 if ladder.is_scored(e) else e.candidate),
+    )
     return {entry: rank for rank, entry in enumerate(in_order, start=1)}
 
 

@@ -1,11 +1,10 @@
 """Running totals of the fits so far, cheap to keep and to read while a search goes on."""
 
-import heapq
 from collections import Counter, defaultdict
 from dataclasses import dataclass
 from typing import Any
 
-from halvetune.engine.jobs import Job, Result, cause
+from halvetune.engine.jobs import Result, cause
 
 
 @dataclass(slots=True)
@@ -13,12 +12,7 @@ class Totals:
     """Of one candidate at one resource."""
 
     n_folds: int = 0
-    score: float = 0.0
     seconds: float = 0.0
-
-    @property
-    def mean_score(self) -> float:
-        return self.score / self.n_folds
 
     @property
     def mean_seconds(self) -> float:
@@ -66,18 +60,5 @@ class Tally:
             return self.failures.add(result.error)
         totals = self.totals[resource].setdefault(candidate, Totals())
         totals.n_folds += 1
-        totals.score += result.score
         totals.seconds += result.seconds
         return False
-
-    def leaders(self, n: int) -> list[tuple[Job, Totals]]:
-        """By resource, then folds, then score: for watching, not for deciding."""
-        leaders: dict[int, tuple[Job, Totals]] = {}
-        for resource in sorted(self.totals, reverse=True):
-            scored = self.totals[resource].items()
-            best = heapq.nlargest(n, scored, key=lambda c: (c[1].n_folds, c[1].mean_score))
-            for candidate, totals in best:
-                leaders.setdefault(candidate, (Job(candidate, resource, 0), totals))
-            if len(leaders) >= n:
-                break
-        return list(leaders.values())[:n]

@@ -10,6 +10,7 @@ from tempfile import TemporaryDirectory
 from typing import Any
 
 from halvetune.engine.jobs import Job, Result
+from halvetune.engine.ladder import Entry, Ladder
 from halvetune.planning.plan import Plan
 from halvetune.results.folder import LOG
 from halvetune.results.tally import Tally
@@ -48,7 +49,9 @@ def estimate_time(plan: Plan, options: RunOptions) -> dict[str, Any]:
         errors = trial.tally.failures.grouped(1)
         cause = errors[0]["message"] if errors else "no worker started"
         return _keys(None, n_jobs, "failures") | {"estimate_error": cause}
-    seconds = start_up + search_seconds(plan, trial.tally, n_jobs) + _SECONDS_TO_WRITE
+    seconds = (
+        start_up + search_seconds(plan, trial.tally, trial.best_first(), n_jobs) + _SECONDS_TO_WRITE
+    )
     if seconds >= budget:
         return _keys(budget, n_jobs, "budget")
     return _keys(seconds, n_jobs, "fits" if trial.has_finished_a_fit else "unfinished fits")
@@ -69,6 +72,7 @@ class _Trial:
         self.tally = Tally()
         self.has_finished_a_fit = False
         self._plan = plan
+        self._ladder = Ladder(plan.schedule, {})
         n_candidates = len(plan.candidates)
         self._sample = Random(0).sample(range(n_candidates), min(_N_TIMED, n_candidates))
         self._running: dict[Job, tuple[int, float]] = {}  # The worker, and since when.
@@ -84,11 +88,29 @@ class _Trial:
             self._collect(workers)
         self._count_unfinished()
 
+    def best_first(self) -> list[int]:
+        """The candidates that have been timed."""
+        return list(self._furthest_timed())
+
+    def _furthest_timed(self) -> dict[int, Entry]:
+        furthest: dict[int, Entry] = {}
+        for entry in self._ladder.ranking():
+            if self._ladder.is_promising(*entry):
+                furthest.setdefault(entry.candidate, entry)
+        return furthest
+
+    def _record(self, result: Result) -> None:
+        candidate, resource, fold = result.job
+        resources = [rung.n_resources for rung in self._plan.schedule.rungs]
+        self._ladder.enter([candidate], resources.index(resource), [fold])
+        self._ladder.record(result)
+        self.tally.add(result)
+
     def _time_at(self, resource: int, workers: Workers, share_end: float, end: float) -> None:
-        best = [job.candidate for job, _ in self.tally.leaders(_N_TIMED)]
-        waiting = [Job(candidate, resource, 0) for candidate in dict.fromkeys(best + self._sample)]
+        candidates = dict.fromkeys(self.best_first() + self._sample)
+        waiting = [Job(candidate, resource, 0) for candidate in candidates]
         while waiting or (self._running and not self.has_finished_a_fit):
-            # Without one time, there is nothing to grow from.
+            # Other times are extrapolated from the first, so that may take all the time left.
             is_owed_time = self._running and not self.has_finished_a_fit
             if time.monotonic() >= (end if is_owed_time else share_end):
                 return
@@ -110,22 +132,24 @@ class _Trial:
             if is_cold and result.seconds < _QUICK_SECONDS:
                 self._submit(workers, worker, result.job)
             else:
-                self.tally.add(result)
+                self._record(result)
                 self.has_finished_a_fit |= not result.error
 
     def _count_unfinished(self) -> None:
         """A fit that is still running takes at least as long as it has run."""
         pace = Pace(self._plan.schedule, self.tally)
-        shortest = min((t.seconds for _, t in self.tally.leaders(_N_TIMED)), default=0.0)
+        timed = (self._ladder.finished(*entry)[0] for entry in self._furthest_timed().values())
+        shortest = min((result.seconds for result in timed), default=0.0)
         for job, (_, since) in self._running.items():
             seconds = time.monotonic() - since
             if seconds > max(shortest, pace.seconds(job.candidate, job.resource)):
-                self.tally.add(Result(job, scores=(-math.inf,), fit_seconds=seconds))
+                self._record(Result(job, scores=(-math.inf,), fit_seconds=seconds))
 
 
-def search_seconds(plan: Plan, tally: Tally, n_jobs: int) -> float:
+def search_seconds(plan: Plan, tally: Tally, timed: list[int], n_jobs: int) -> float:
+    """`timed` are the candidates that `tally` has times of, best first."""
     schedule, settings, rungs = plan.schedule, plan.settings, plan.schedule.rungs
-    pace, timed = Pace(schedule, tally), [job.candidate for job, _ in tally.leaders(_N_TIMED)]
+    pace = Pace(schedule, tally)
 
     def one_fit(n_candidates: int, resource: int) -> float:
         n_best = max(3, math.ceil(len(timed) * n_candidates / rungs[0].n_candidates))
@@ -136,9 +160,9 @@ def search_seconds(plan: Plan, tally: Tally, n_jobs: int) -> float:
     fit_seconds = [one_fit(rung.n_candidates, rung.n_resources) for rung in rungs]
     n_fits = list(schedule.new_fits)
     n_fits[0] += plan.method.n_probed(schedule) * (schedule.n_folds - rungs[0].n_folds)
-    n_fits[-1] += schedule.n_folds * settings.baseline
+    if settings.baseline:
+        n_fits[-1] += schedule.n_folds
     rounds = (math.ceil(n / n_jobs) for n in n_fits)
     search = sum(n * seconds for n, seconds in zip(rounds, fit_seconds, strict=True))
-    return search + settings.refit * fit_seconds[-1] * plan.problem.refit_scale(
-        rungs[-1].n_resources
-    )
+    refit = fit_seconds[-1] * plan.problem.refit_scale(rungs[-1].n_resources)
+    return search + refit if settings.refit else search

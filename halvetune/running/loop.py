@@ -10,14 +10,16 @@ from halvetune.fitting.pipelines import last_step
 from halvetune.fitting.problem import Report
 from halvetune.planning.plan import Plan
 from halvetune.results.claim import Claim
-from halvetune.results.journal import Fit
+from halvetune.results.edges import advice_on_edges
 from halvetune.results.plain_json import to_json
-from halvetune.results.progress import Progress, rung_progress
+from halvetune.results.progress import Progress, leaders, rung_progress
 from halvetune.results.summary import Ending
 from halvetune.results.tally import Tally
 from halvetune.running.budget import Budget
 from halvetune.running.options import Watcher
 from halvetune.running.pace import Pace
+from halvetune.running.recall import Recalled
+from halvetune.running.recorder import Recorder
 from halvetune.running.refits import Refits
 from halvetune.running.searching import new_search
 from halvetune.running.throttle import Throttled
@@ -32,6 +34,7 @@ class Loop:
     def __init__(self, plan: Plan, claim: Claim, earlier: Earlier, started: float) -> None:
         self.search = new_search(plan, earlier)
         self.tally = Tally()
+        self.recorder = Recorder(plan, claim.folder.journal)
         self._plan = plan
         self._claim = claim
         self._folder = claim.folder
@@ -47,9 +50,13 @@ class Loop:
     def elapsed(self) -> float:
         return self._earlier_seconds + time.monotonic() - self._started
 
-    def recall(self) -> None:
+    def replay(self, recalled: Recalled) -> None:
         """Resuming is replaying the journal into a new engine."""
-        self.search.replay(map(self._recalled, filter(self._applies, self._folder.journal.fits())))
+        self._earlier_seconds = recalled.seconds
+        self.recorder.renumbered = recalled.renumbered
+        for result in recalled.results.values():
+            self._count(result)
+        self.search.replay(recalled.results.values())
 
     def reuse_model(self, winner: Entry, model: bytes, test_scores: tuple[float, ...]) -> None:
         """If the earlier winner wins again, it needs no refit."""
@@ -65,14 +72,16 @@ class Loop:
             Throttled(self._claim.require_held, _POLL_SECONDS),
             Throttled(self._folder.journal.sync, _POLL_SECONDS),
             Throttled(lambda: self._mind_budget(workers), _POLL_SECONDS),
-            Throttled(watch, _SECONDS_BETWEEN_UPDATES),
+            Throttled(watch, _SECONDS_BETWEEN_UPDATES, lambda: self.search.ladder.catch_up()),
         )
         while not signals and (not self._is_over() or self._reopen(workers)):
             self._dispatch(workers)
+            self.recorder.entries(self.search.ladder)
             for chore in chores:
                 chore()
             for report in workers.collect(_POLL_SECONDS):
                 self._take_in(report)
+        self.recorder.entries(self.search.ladder)
         self._folder.journal.sync()
         watch()
 
@@ -80,36 +89,26 @@ class Loop:
         winner = None if self._fatal else self.search.winner()
         self.search.keep_earlier_entries()
         refit = self._refits.of_winner(self.search) if winner else None
-        best = winner and self._plan.candidates.forms(winner.candidate)
         return Ending(
             winner=winner,
-            leader=self.search.leader(),
+            leader=self.search.ladder.leader(winner),
             refit=refit.result if refit else None,
             model=refit.model if refit else None,
             interrupted=interrupted and not self._is_over(),
             out_of_time=self.search.cut_short,
             fatal=self._fatal,
             seconds=self.elapsed,
-            at_edges=self._plan.candidates.space.edges(best) if best else (),
+            at_edges=self._advice_on_edges(winner) if winner else (),
         )
 
-    def _applies(self, fit: Fit) -> bool:
-        """A distribution of the user's own may draw other values in each command."""
-        job = fit.result.job
-        is_drawn = job.candidate < len(self._plan.candidates)
-        return is_drawn and to_json(fit.params) == to_json(self._plan.forms(job))
-
-    def _recalled(self, fit: Fit) -> Result:
-        self._earlier_seconds = fit.at
-        self._count(fit.result)
-        return fit.result
+    def _advice_on_edges(self, winner: Entry) -> list[str]:
+        candidates = self._plan.candidates
+        edges = candidates.space.edges(candidates.forms(winner.candidate))
+        return advice_on_edges(edges, self.search.ladder, winner, candidates.forms)
 
     def _count(self, result: Result) -> bool:
-        if (
-            result.error
-            and self._plan.settings.error_score == "raise"
-            and not result.job.is_baseline
-        ):
+        is_fatal = self._plan.settings.error_score == "raise" and not result.job.is_baseline
+        if result.error and is_fatal:
             self._fatal = self._fatal or result.error
         return self.tally.add(result)
 
@@ -161,31 +160,27 @@ class Loop:
 
     def _take_in(self, report: Report) -> None:
         result, job = report.result, report.result.job
-        forms = self._plan.forms(job)
         if job.is_refit:
             is_new_failure = result.error is not None
             self._refits.record(report)
             self._budget.record_refit(result)
         else:
-            self._folder.journal.append(Fit(result, forms, self.elapsed))
+            self.recorder.fit(result, self.elapsed)
             is_new_failure = self._count(result)
             self.search.record(result)
         if is_new_failure:
             where = "the refit" if job.is_refit else f"fold {job.fold} at {job.resource}"
-            title = f"candidate {job.candidate} failed on {where}: {to_json(forms)}"
+            title = f"candidate {job.candidate} failed on {where}: {to_json(self._plan.forms(job))}"
             self._claim.require_held()
             self._folder.log(f"{title}\n{report.traceback or result.error}\n")
 
     def _progress(self, workers: Workers) -> Progress:
-        work, seconds_left = self._pace.work_left(), self._budget.seconds_left
+        work, seconds_left = self._pace.work_left(self.search.ladder), self._budget.seconds_left
         if work is not None and not self._plan.schedule.open_ended:
             seconds_left = min(seconds_left, work / max(1, workers.n_workers))
         return Progress(
             rungs=rung_progress(self.search, self.tally),
-            leaders=[
-                (job, totals, self._plan.candidates.forms(job.candidate))
-                for job, totals in self.tally.leaders(_N_LEADERS)
-            ],
+            leaders=leaders(self.search, _N_LEADERS, self._plan.candidates.forms),
             failures=self.tally.failures.grouped(),
             n_fits=self.tally.n_fits.total(),
             n_workers=workers.n_workers,

@@ -3,6 +3,7 @@
 from itertools import pairwise
 from statistics import fmean
 
+from halvetune.engine.ladder import Ladder
 from halvetune.engine.schedule import Schedule
 from halvetune.results.tally import Tally
 
@@ -30,16 +31,16 @@ class Pace:
                 seconds *= self._growth(lower, current)
         return seconds
 
-    def work_left(self) -> float | None:
-        """Seconds on one worker for the rest of the schedule; None before the first result."""
-        recent = [job.candidate for job, _ in self._tally.leaders(_SAMPLE)]
-        if not recent:
+    def work_left(self, ladder: Ladder) -> float | None:
+        """Seconds on one worker for the rest of the schedule; None while nobody leads."""
+        best = [entry.candidate for entry in ladder.leaders(_SAMPLE)]
+        if not best:
             return None
         done, seconds = self._tally.n_fits.copy(), 0.0
         for rung, n_fits in zip(self._schedule.rungs, self._schedule.new_fits, strict=True):
             n_left = max(0, n_fits - done[rung.n_resources])
             done[rung.n_resources] -= n_fits - n_left
-            likely = recent[: rung.n_candidates]
+            likely = best[: rung.n_candidates]
             seconds += n_left * fmean(self.seconds(each, rung.n_resources) for each in likely)
         return seconds
 

@@ -8,10 +8,11 @@ from halvetune.planning.plan import Plan
 from halvetune.results import folder as files
 from halvetune.results.claim import Claim
 from halvetune.results.folder import RunFolder
+from halvetune.results.history import rebuild, until_last_ending
 from halvetune.results.standings import Standings
 from halvetune.results.summary_keys import has_every_key
-from halvetune.results.table import entries_in
 from halvetune.running.loop import Loop
+from halvetune.running.recall import recall
 
 
 def complete_summary(plan: Plan, folder: RunFolder) -> dict[str, Any] | None:
@@ -25,7 +26,7 @@ def complete_summary(plan: Plan, folder: RunFolder) -> dict[str, Any] | None:
     return summary
 
 
-def budget_is_idle(plan: Plan, folder: RunFolder) -> bool:
+def budget_adds_nothing(plan: Plan, folder: RunFolder) -> bool:
     """Whether this command brings a new budget to a run that has no candidate left to try."""
     standings = folder.standings()
     is_new = standings and plan.settings.time_budget not in (None, standings.time_budget)
@@ -40,13 +41,16 @@ def with_earlier_candidates(plan: Plan, folder: RunFolder) -> Plan:
 def resumed_loop(plan: Plan, claim: Claim, header: dict[str, Any], started: float) -> Loop:
     folder = claim.folder
     summary = folder.summary()
-    # Whoever repeats a search that found no winner has mended something, such as a server.
+    # A search without a winner is run again after a repair, such as a server's, so retry its fits.
     if summary and summary["status"] == "failed" and summary["best_params"] is None:
         folder.forget_failures()
     standings = folder.standings()
     earlier = _earlier(plan, folder, standings)
     loop = Loop(plan, claim, earlier, started)
-    loop.recall()
+    recalled = recall(plan, header["problem"], folder.journal)
+    loop.replay(recalled)
+    if recalled.renumbered:  # The standings' numbers may mean other parameters now.
+        standings = None
     if standings and earlier.winner and folder.has(files.MODEL):
         model = (folder.path / files.MODEL).read_bytes()
         loop.reuse_model(earlier.winner, model, tuple(map(float, standings.test_scores)))
@@ -72,7 +76,9 @@ def _earlier(plan: Plan, folder: RunFolder, standings: Standings | None) -> Earl
         or (standings and standings.had_budget)
     )
     if standings is None:  # Deleted, or there has been no ending yet.
-        table = files.PARQUET if folder.has(files.PARQUET) else files.CSV
-        return Earlier(*entries_in(folder.path / table), had_budget)
+        history = rebuild(plan.schedule, until_last_ending(list(folder.journal.records())))
+        ladder = history.ladder
+        rows = {each: ladder.entries[each.rung][each.candidate] for each in ladder.begun_entries()}
+        return Earlier(rows, history.winner, had_budget)
     entries = {Entry(candidate, rung): folds for candidate, rung, folds in standings.entries}
     return Earlier(entries, Entry(*standings.winner) if standings.winner else None, had_budget)

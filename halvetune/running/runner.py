@@ -10,7 +10,7 @@ from halvetune.planning.plan import Plan
 from halvetune.results import folder as files
 from halvetune.results.claim import Claim, Fingerprint, claimed, default_path
 from halvetune.results.folder import RunFolder
-from halvetune.results.gates import check_gates, doubt_about_floor, earlier_run, require_comparable
+from halvetune.results.gates import check_comparable, check_gates, earlier_run
 from halvetune.results.plain_json import to_json
 from halvetune.results.summary import summarize
 from halvetune.results.summary_keys import names_a_winner
@@ -20,7 +20,7 @@ from halvetune.running.loop import Loop
 from halvetune.running.options import RunOptions, Watcher
 from halvetune.running.outputs import output_files
 from halvetune.spec import LoadedSpec, parse_value
-from halvetune.spec.building.fingerprint import fingerprint
+from halvetune.spec.building.fingerprint import fingerprint, problem_digest
 from halvetune.spec.building.importing import importable
 from halvetune.spec.building.request import plan_spec
 from halvetune.spec.building.sources import follow_imports
@@ -34,12 +34,10 @@ def run_spec(loaded: LoadedSpec, options: RunOptions, watcher: Watcher) -> Summa
     earlier = earlier_run(options.from_run) if options.from_run else None
     with importable(loaded.folder):
         plan = plan_spec(loaded, parse_value(earlier["best_params_yaml"]) if earlier else None)
-        header: dict[str, Any] = {"fingerprint": fingerprint(loaded, plan), "plan": describe(plan)}
-        header["precedent"] = precedent_for_new_rows(plan)
+        header = _header(loaded, plan)
         if earlier and options.max_drop is not None:
             has_test_score = plan.problem.test is not None and plan.settings.refit
-            require_comparable(earlier, header["plan"], has_test_score)
-            if doubt := doubt_about_floor(earlier, header):
+            if doubt := check_comparable(earlier, header, has_test_score):
                 watcher.remark(doubt)
         path = options.out or default_path(loaded.name, header["fingerprint"])
         has_budget = plan.settings.time_budget is not None
@@ -53,6 +51,16 @@ def run_spec(loaded: LoadedSpec, options: RunOptions, watcher: Watcher) -> Summa
     return summary
 
 
+def _header(loaded: LoadedSpec, plan: Plan) -> dict[str, Any]:
+    parts = fingerprint(loaded, plan)
+    return {
+        "fingerprint": parts,
+        "problem": problem_digest(parts),
+        "plan": describe(plan),
+        "precedent": precedent_for_new_rows(plan),
+    }
+
+
 def _run_in(
     claim: Claim, plan: Plan, header: dict[str, Any], options: RunOptions, watcher: Watcher
 ) -> Summary:
@@ -63,7 +71,7 @@ def _run_in(
         )
     if not claim.starts_again:
         plan = resuming.with_earlier_candidates(plan, claim.folder)
-        if resuming.budget_is_idle(plan, claim.folder):
+        if resuming.budget_adds_nothing(plan, claim.folder):
             watcher.remark(
                 f"time_budget adds nothing, as the run in {claim.home.path} has tried all its "
                 "candidates; to try others, widen the space or n_candidates under another --out"
@@ -105,13 +113,14 @@ def _search(
 def _conclude(
     claim: Claim, plan: Plan, loop: Loop, header: dict[str, Any], *, interrupted: bool
 ) -> Summary:
-    """A finished result gives way only to another."""
+    """Write the outputs, unless that would replace a winner's with those of a run without one."""
     ending = loop.ending(interrupted=interrupted)
     summary = summarize(ending, loop.search.ladder, loop.tally, plan.forms, header)
     summary = json.loads(to_json(summary | {"out": str(claim.home.path)}))
     if names_a_winner(summary) or not claim.folder.has_result():
         outputs = output_files(plan, loop, ending, summary)
         claim.require_held()
+        loop.recorder.ending(loop.search.ladder, ending.winner)
         claim.folder.publish(outputs)
     return {**summary, "out": str(claim.hand_over().path)}
 

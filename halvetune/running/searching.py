@@ -16,9 +16,8 @@ from halvetune.planning.plan import Plan
 def new_search(plan: Plan, earlier: Earlier) -> Search:
     guide = plan.method.guide(plan.candidates)
     field = Field(range(plan.n_in_field), plan.protected, _baselines(plan), guide)
-    twins = plan.candidates.twins()
-    search = Search(plan.schedule, plan.method.policy, field, twins, _placement(plan), earlier)
-    # A guess that failed would end the run, and only with several workers.
+    search = Search(plan.schedule, plan.method.policy, field, plan.twins, _placement(plan), earlier)
+    # Only spare workers fit ahead, so a failure there would make the outcome depend on --jobs.
     search.may_guess = plan.settings.error_score != "raise"
     return search
 

@@ -4,7 +4,30 @@ from dataclasses import dataclass
 from typing import Any
 
 from halvetune.errors import KeyPath
+from halvetune.space.distributions import is_number
 from halvetune.space.subspace import Subspace
+
+
+@dataclass(frozen=True)
+class Edge:
+    """A value at an end of its range."""
+
+    name: str
+    value: float
+    end: float
+    direction: int  # -1 at the low end, and 1 at the high one.
+
+    def is_beyond(self, other: Any) -> bool:
+        """Whether the value is further towards this end than `other` is."""
+        return is_number(other) and self.direction * (self.value - other) > 0
+
+    @property
+    def advice(self) -> str:
+        side, way = ("low", "below") if self.direction < 0 else ("high", "above")
+        return (
+            f"{self.name} = {self.value:g} is at the {side} end of its range; "
+            f"try values {way} {self.end:g}."
+        )
 
 
 @dataclass(frozen=True)
@@ -36,16 +59,12 @@ class Space:
         """The position of the sub-space that a candidate most likely comes from."""
         return max(range(len(self.subspaces)), key=lambda n: self.subspaces[n].likeness(forms))
 
-    def edges(self, forms: dict[str, Any]) -> list[str]:
-        """A sentence for each value at an end of its range, where the range could be wider."""
+    def edges(self, forms: dict[str, Any]) -> list[Edge]:
+        """A candidate's values at an end of their range, where the range could be wider."""
         home = self.subspaces[self.home_of(forms)]
-        sentences = []
+        edges = []
         for name, dimension in home.dimensions.items():
             edge = None if name.endswith("random_state") else dimension.edge(forms.get(name))
             if edge and all(each.goes_beyond(*edge) for each in home.parameters[name]):
-                end, side, way = edge[0], *(("low", "below") if edge[1] < 0 else ("high", "above"))
-                sentences.append(
-                    f"{name} = {forms[name]:g} is at the {side} end of its range; "
-                    f"try values {way} {end:g}."
-                )
-        return sentences
+                edges.append(Edge(name, forms[name], *edge))
+        return edges

@@ -88,7 +88,7 @@ def _rungs(plan: dict[str, Any], rungs: list[tuple[int, RungProgress]]) -> Table
     for place, rung in rungs:
         bar = ProgressBar(
             total=max(1, rung.n_fits),
-            completed=max(rung.n_done, rung.is_done and rung.has_begun),
+            completed=max(1, rung.n_done) if rung.is_done and rung.has_begun else rung.n_done,
             width=28,
             complete_style="cyan",
             finished_style="green",
@@ -106,18 +106,19 @@ def _leaders(
     leaders = progress.leaders[:n_leaders]
     if not leaders:
         return _line("waiting for the first score", "dim")
-    names = list(dict.fromkeys(name for _, _, forms in leaders for name in forms))
-    cells = {n: [wording.value(f[n]) if n in f else "" for _, _, f in leaders] for n in names}
+    names = list(dict.fromkeys(name for each in leaders for name in each.params))
+    forms = [each.params for each in leaders]
+    cells = {n: [wording.value(f[n]) if n in f else "" for f in forms] for n in names}
     widths = _param_widths(cells, width - _LEADER_COLUMNS_WIDTH)
     table = _table("#", "score", wording.resource_name(plan["resource"])[:7], "folds")
     for name, header in _headers(list(widths)).items():
         table.add_column(header, no_wrap=True, width=widths[name], overflow="ellipsis")
-    for place, (job, totals, _) in enumerate(leaders):
+    for place, leader in enumerate(leaders):
         table.add_row(
-            str(job.candidate),
-            wording.score(totals.mean_score),
-            f"{job.resource:,}",
-            str(totals.n_folds),
+            str(leader.candidate),
+            wording.score(leader.score),
+            f"{leader.n_resources:,}",
+            str(leader.n_folds),
             *(cells[name][place] for name in widths),
             style="bold green" if place == 0 else "",
         )

@@ -53,7 +53,7 @@ class PlainLines(Quiet):
             self._n_reported += 1
         if self._next_sign_of_life is None or progress.elapsed > self._next_sign_of_life:
             if self._next_sign_of_life is not None:
-                best = [f", best {wording.score(t.mean_score)}" for _, t, _ in progress.leaders[:1]]
+                best = [f", best {wording.score(each.score)}" for each in progress.leaders[:1]]
                 self._say(f"{wording.counted(progress.n_fits, 'fit')}{''.join(best)} ({elapsed})")
                 self._silence = min(2 * self._silence, _LONGEST_SILENCE)
             self._next_sign_of_life = progress.elapsed + self._silence

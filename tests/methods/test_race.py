@@ -1,7 +1,5 @@
 """`race` and time budgets, with real fits."""
 
-import json
-
 import numpy as np
 import pandas as pd
 import pytest
@@ -13,6 +11,7 @@ from sklearn.model_selection import KFold, cross_val_score
 import halvetune
 from halvetune.fitting.ensembles import family_of
 from halvetune.fitting.thinning import thin
+from tests.scripted import journalled
 
 FRIEDMAN = {"loader": "sklearn.datasets.make_friedman1", "params": {"n_samples": 3000, "noise": 1}}
 BOOSTER = {
@@ -131,7 +130,7 @@ def test_a_budget_ends_with_a_whole_winner_and_the_same_command_goes_on(tune, tm
     assert first.table.query("rank_test_score == 1").is_best.item()
 
     second = tune(spec, BOWL, out=out)
-    fits = [json.loads(line)["record"] for line in (out / "journal.jsonl").open()][1:]
+    fits = journalled(out)
     assert len({(f["candidate"], f["resource"], f["fold"]) for f in fits}) == len(fits)
     assert second["n_fits"] == len(fits) > first["n_fits"]
     assert second["best_score"] >= first["best_score"]

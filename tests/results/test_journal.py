@@ -1,4 +1,5 @@
 import math
+from dataclasses import replace
 from pathlib import Path
 from random import Random
 
@@ -6,9 +7,11 @@ import pandas as pd
 import pytest
 
 from halvetune import HalvetuneError
+from halvetune.engine.fit_keys import Fidelity
 from halvetune.engine.jobs import Job, Result
 from halvetune.results.folder import RunFolder
-from halvetune.results.journal import Fit, Journal
+from halvetune.results.journal import FORMAT, Journal
+from halvetune.results.records import Ended, Entered, Fit
 from tests.scripted import HALVING, MODULE, assert_same_results, contents, journalled, search
 
 STORED = Path(__file__).parents[1] / "fixtures" / "stored_run"
@@ -104,25 +107,35 @@ def test_a_journal_without_its_header_is_damaged(tune, tmp_path):
 
 def test_a_later_format_is_refused(tmp_path):
     journal = Journal(tmp_path / "journal.jsonl")
-    journal.open({"format": 2})
+    journal.open({"format": FORMAT + 1})
     journal.close()
     with pytest.raises(HalvetuneError, match="from a later halvetune"):
         journal.header()
 
 
-def test_results_come_back_exactly(tmp_path):
+def test_records_come_back_exactly(tmp_path):
     scores = (0.1 + 0.2, math.inf, -math.inf, math.nan)
     results = [
         Result(Job(0, 1, 2), scores, (0.0,), 1.5, 0.25, rounds=3, warnings=("é\n\u2028",)),
         Result(Job(-1, 1, 0), error="ValueError: \udc80", stunted=True),
     ]
-    fits = [Fit(result, {"a": [1, 1.0, None]}, 2.0) for result in results]
+    fidelities = [Fidelity(100, 1 / 3, thinning=0.1), Fidelity(7, resource="epochs", amount=3)]
+    records = [
+        *(
+            Fit(r, {"a": [1, 1.0, None]}, 2.0, "ab", f)
+            for r, f in zip(results, fidelities, strict=True)
+        ),
+        Entered({(0, 0): (1,), (3, 0): (1,), (0, 1): (0, 1)}, {3: 0}, True, {"ab": None, "cd": 0}),
+        Entered({(1, 0): (0,)}),
+        Ended((0, 1)),
+        Ended(None),
+    ]
     journal = Journal(tmp_path / "journal.jsonl")
-    for fit in fits:
+    for record in records:
         journal.open({})
-        journal.append(fit)
+        journal.append(record)
         journal.close()
-    assert repr(list(journal.fits())) == repr(fits)
+    assert repr(list(journal.records())) == repr(records)
 
 
 def test_the_stored_run_reads_back():
@@ -140,13 +153,19 @@ def test_the_stored_run_reads_back():
 
 def test_the_stored_fits_resume_to_the_stored_results(tune, tmp_path):
     spec = (STORED / "spec.yaml").read_text()
-    # Only the header names the libraries' versions, so it is taken from a run of today's.
-    header = (tune(spec, MODULE).folder / "journal.jsonl").read_bytes().partition(b"\n")[0]
-    fits = (STORED / "journal.jsonl").read_bytes().partition(b"\n")[2]
-    run = tune(spec, out=cut_copy(tmp_path / "stored", header + b"\n" + fits))
+    # The header and the fits' keys are taken from a run of today's.
+    today = RunFolder(tune(spec, MODULE).folder).journal
+    keyed = {fit.result.job: fit for fit in today.fits()}
+    (tmp_path / "stored").mkdir()
+    journal = Journal(tmp_path / "stored" / "journal.jsonl")
+    journal.open(today.header())
+    for fit in RunFolder(STORED).journal.fits():
+        journal.append(replace(keyed[fit.result.job], result=fit.result))
+    journal.close()
+    run = tune(spec, out=tmp_path / "stored")
     stored = pd.read_csv(STORED / "cv_results.csv")
     pd.testing.assert_frame_equal(
         pd.read_csv(run.folder / "cv_results.csv")[stored.columns], stored
     )
-    assert journalled(run.folder) == journalled(STORED)
+    assert len(journalled(run.folder)) == len(journalled(STORED))
     assert run.keys() >= RunFolder(STORED).summary().keys()

@@ -52,7 +52,7 @@ def test_jobs_and_the_refit_are_counted(n_jobs, refit, seconds):
     spec = {"estimator": "sklearn.svm.SVC", "param_grid": {"C": [1, 2, 3, 4]}, "refit": refit}
     plan, tally = plan_spec(load_spec(sleepers(0) | spec)), Tally()
     tally.add(Result(Job(0, 150, 0), scores=(1.0,), fit_seconds=1.0))
-    assert estimate.search_seconds(plan, tally, n_jobs) == pytest.approx(seconds, rel=0.01)
+    assert estimate.search_seconds(plan, tally, [0], n_jobs) == pytest.approx(seconds, rel=0.01)
 
 
 def test_a_fit_that_hangs_is_given_up(write_spec, monkeypatch):

@@ -9,12 +9,12 @@ from playwright.sync_api import sync_playwright
 from scipy import stats
 
 from halvetune import HalvetuneError, NoWinnerError
-from halvetune.results.rung_scores import RungScores, Standing, rung_scores
+from halvetune.results.rung_scores import FoldMeans, RungScores, rung_scores
 from halvetune.results.stored import StoredRun
 from halvetune.ui.report import write_report
 from halvetune.ui.report.drawing import floor_of
 from halvetune.ui.report.effects import effects, rank_correlation
-from tests.scripted import HALVING, MODULE, search
+from tests.scripted import HALVING, MODULE, kill_after, search
 
 MARKUP = "</script><b>x</b><img src=x.png> $\\bad$ [red]x \x1b[2J 日本"
 MIXED = """
@@ -48,7 +48,7 @@ def page_of(folder):
 
 
 def rung_of(scores):
-    standings = {c: Standing(score, 0, 0, 0, 1) for c, score in enumerate(scores)}
+    standings = {c: FoldMeans(score, 0, 0, 0) for c, score in enumerate(scores)}
     return RungScores(1, frozenset([0]), standings)
 
 
@@ -103,8 +103,8 @@ def test_rungs_hold_the_scores_of_cv_results(tune, method):
     spec = search({"x": list(np.linspace(0.9, 1.1, 30).tolist())}, method=method, cv=shuffled)
     spec["data"]["params"] = {"n_rows": 3000}
     run = tune(spec | {"min_resources": 300}, MIXED)
-    rungs = rung_scores(StoredRun.open(run.folder))
-    found = {(r.n_resources, len(r.folds)): r.standings for r in rungs}
+    rungs = rung_scores(StoredRun.open(run.folder).history)
+    found = {(r.n_resources, len(r.folds)): r.means for r in rungs}
     assert len(found) == run.table["iter"].nunique() > 2
     rows = [row for row in run.table.itertuples() if (row.n_resources, row.n_folds) in found]
     assert len(rows) >= 30
@@ -112,7 +112,7 @@ def test_rungs_hold_the_scores_of_cv_results(tune, method):
         standing = found[row.n_resources, row.n_folds][row.candidate]
         assert standing.score == pytest.approx(row.mean_test_score)
         assert standing.spread == pytest.approx(row.std_test_score)
-    assert next(iter(rungs[-1].standings)) == run["best_candidate"]
+    assert next(iter(rungs[-1].means)) == run["best_candidate"]
 
 
 def test_importance_finds_what_matters_despite_a_diverged_fit():
@@ -159,9 +159,7 @@ def test_only_failures(tune, tmp_path):
 @pytest.mark.parametrize("n_fits", [0, 1, 19])
 def test_a_killed_run(tune, n_fits):
     folder = tune(HALVING, MODULE).folder
-    lines = (folder / "journal.jsonl").read_bytes().splitlines(keepends=True)
-    (folder / "journal.jsonl").write_bytes(b"".join(lines[: n_fits + 1]))
-    (folder / "summary.json").unlink()
+    kill_after(folder, n_fits)
     page = page_of(folder)
     assert f"stopped at {n_fits} of 26 fits" in page.select_one(".banner").text
     assert "Winner" not in page.text

@@ -11,7 +11,7 @@ import pytest
 from halvetune import HalvetuneError, NoWinnerError
 from halvetune.results.stored import StoredRun
 from halvetune.ui.boundary import Output
-from tests.scripted import HALVING, MODULE, contents, held, search
+from tests.scripted import HALVING, MODULE, contents, held, kill_after, search
 
 STORED = Path(__file__).parents[1] / "fixtures" / "stored_run"
 
@@ -20,13 +20,6 @@ def shown(folder, as_json=False):
     stream, run = io.StringIO(), StoredRun.open(folder)
     Output(stream, as_json).summary(run.summary, run.plan)
     return json.loads(stream.getvalue()) if as_json else stream.getvalue()
-
-
-def kill_after(folder, n_fits):
-    """Leaves the folder as a kill in the middle of a line does."""
-    lines = (folder / "journal.jsonl").read_bytes().splitlines(keepends=True)
-    (folder / "journal.jsonl").write_bytes(b"".join(lines[: n_fits + 1]) + b'{"crc":"12')
-    (folder / "summary.json").unlink()
 
 
 @pytest.fixture

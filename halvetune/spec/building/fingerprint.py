@@ -1,6 +1,7 @@
 """All that can change a score, in parts, so that a mismatch can be named."""
 
 import hashlib
+import json
 import platform
 import sys
 from contextlib import suppress
@@ -9,6 +10,7 @@ from importlib import metadata
 import joblib
 
 from halvetune.data.dataset import Dataset
+from halvetune.methods.catalog import methods_taking
 from halvetune.planning.plan import Plan
 from halvetune.spec import LoadedSpec, import_paths
 from halvetune.spec.building.importing import local_sources
@@ -16,6 +18,13 @@ from halvetune.spec.building.sources import MAIN, Definitions, follow_imports
 
 _ALWAYS_USED = ("halvetune", "numpy", "pandas", "scipy", "sklearn")
 _DISTRIBUTIONS = {"sklearn": "scikit-learn", "imblearn": "imbalanced-learn"}
+# With the methods' own keys, these choose which fits are made and what becomes of them, but change
+# no fit's score. Any key that is not named here counts as part of the problem.
+_OF_THE_SEARCH = {
+    *("param_grid", "param_distributions", "sampler", "n_candidates", "--from"),
+    *("method", "resource", "factor", "min_resources", "max_resources"),
+    *("baseline", "refit", "error_score", "fit_timeout"),
+}
 
 
 def fingerprint(loaded: LoadedSpec, plan: Plan) -> dict[str, dict[str, str]]:
@@ -33,6 +42,13 @@ def fingerprint(loaded: LoadedSpec, plan: Plan) -> dict[str, dict[str, str]]:
         "modules": modules,
         "versions": {"python": platform.python_version(), **_versions(libraries)},
     }
+
+
+def problem_digest(parts: dict[str, dict[str, str]]) -> str:
+    """Of what, in a fingerprint, gives the same fit another score."""
+    keys = parts["spec"].items()
+    shared = {key: text for key, text in keys if not (key in _OF_THE_SEARCH or methods_taking(key))}
+    return hashlib.sha256(json.dumps(parts | {"spec": shared}, sort_keys=True).encode()).hexdigest()
 
 
 def _digest(source: str | Dataset) -> str:

@@ -3,7 +3,8 @@
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
-from halvetune.results.rung_scores import RungScores
+from halvetune.engine.ladder import Entry
+from halvetune.results.rung_scores import fold_means
 from halvetune.results.stored import StoredRun
 from halvetune.ui import wording
 from halvetune.ui.report.effects import is_number
@@ -21,71 +22,70 @@ class Table:
     rows: list[list[Cell]]
 
 
-def candidate_table(
-    run: StoredRun, rungs: list[RungScores], params: dict[int, dict[str, Any]]
-) -> Table:
-    reached: dict[int, RungScores | None] = {}
-    for rung in reversed(rungs):
-        reached |= {c: rung for c in rung.standings if c not in reached}
-    reached |= {candidate: None for candidate in params if candidate not in reached}
-    outcomes, names = _outcomes(run), sorted({name for each in params.values() for name in each})
-    best = run.summary["best_candidate"]
-    in_order = sorted(reached, key=lambda c: (c != best, outcomes.get(c) == "failed"))
+def candidate_params(run: StoredRun) -> dict[int, dict[str, Any]]:
+    """Without the resource, which may be a parameter too."""
+    resource = run.plan["resource"]
+    return {
+        candidate: {n: form for n, form in run.history.params(entry).items() if n != resource}
+        for candidate, entry in _furthest(run).items()
+    }
+
+
+def candidate_table(run: StoredRun, params: dict[int, dict[str, Any]]) -> Table:
+    names = sorted({name for each in params.values() for name in each})
     rows = [
         [
             _count(rank),
             Cell(str(candidate), candidate),
-            Cell(outcomes.get(candidate) or _stop(candidate, reached[candidate], run)),
-            *_scores(candidate, reached[candidate]),
+            Cell(_outcome(run, entry)),
+            *_scores(run, entry),
             *(_value(params[candidate][n]) if n in params[candidate] else Cell() for n in names),
         ]
-        for rank, candidate in enumerate(in_order, start=1)
+        for rank, (candidate, entry) in enumerate(_furthest(run).items(), start=1)
     ]
     resource = wording.resource_name(run.plan["resource"])
     headers = ["rank", "candidate", "outcome", "score", "spread", resource, "folds", "fit (s)"]
     return Table([*headers, *names], rows)
 
 
-def _outcomes(run: StoredRun) -> dict[int, str]:
-    """A failure counts only on a candidate's largest resource: more rows may have cured it."""
-    furthest: dict[int, tuple[int, bool]] = {}
-    for fit in run.fits:
-        candidate, resource, _ = fit.result.job
-        step = resource, bool(fit.result.error)
-        furthest[candidate] = max(step, furthest.get(candidate, step))
-    summary = run.summary
-    return {
-        **{candidate: "failed" for candidate, (_, has_failed) in furthest.items() if has_failed},
-        **{rival["candidate"]: "too close to call" for rival in summary["too_close_to_call"]},
-        summary["best_candidate"]: "winner" if has_winner(summary) else "leader",
-    }
+def _furthest(run: StoredRun) -> dict[int, Entry]:
+    """Each candidate's first entry in the ranking, in that order."""
+    furthest: dict[int, Entry] = {}
+    for entry in run.history.ladder.ranking(run.history.winner):
+        furthest.setdefault(entry.candidate, entry)
+    return furthest
 
 
-def _stop(candidate: int, rung: RungScores | None, run: StoredRun) -> str:
-    if rung is None:
-        return "unfinished"
-    if run.summary["status"] != "complete":
+def _outcome(run: StoredRun, entry: Entry) -> str:
+    summary, ladder = run.summary, run.history.ladder
+    if entry.candidate == summary["best_candidate"]:
+        return "winner" if has_winner(summary) else "leader"
+    if any(rival["candidate"] == entry.candidate for rival in summary["too_close_to_call"]):
+        return "too close to call"
+    if not ladder.is_scored(entry):
+        return "unfinished" if ladder.is_promising(*entry) else "failed"
+    if summary["status"] != "complete":
         return "scored"
-    if rung.n_resources < run.plan["rungs"][-1]["n_resources"]:
+    rungs, n_run = ladder.schedule.rungs, len(ladder.finished(*entry))
+    if rungs[entry.rung].n_resources < rungs[-1].n_resources:
         return "cut"
-    n_run = rung.standings[candidate].n_folds_run
-    if n_run < run.summary["n_folds"]:
+    if n_run < summary["n_folds"]:
         return f"cut after {wording.counted(n_run, 'fold')}"
     return "finalist"
 
 
-def _scores(candidate: int, rung: RungScores | None) -> list[Cell]:
-    if rung is None:
-        return [Cell()] * 5
-    standing = rung.standings[candidate]
+def _scores(run: StoredRun, entry: Entry) -> list[Cell]:
+    ladder = run.history.ladder
+    results = ladder.finished(*entry)
+    size = [_count(results[0].job.resource), _count(len(results))]
+    if not ladder.is_promising(*entry):
+        return [Cell(), Cell(), *size, Cell()]
+    means = fold_means([run.history.fits[result.job] for result in results])
     return [
-        Cell(wording.score(standing.score), standing.score),
-        Cell(wording.difference(standing.spread), standing.spread)
-        if len(rung.folds) > 1
-        else Cell(),
-        _count(rung.n_resources),
-        _count(len(rung.folds)),
-        Cell(wording.difference(standing.fit_seconds), round(standing.fit_seconds, 6)),
+        Cell(wording.score(means.score), means.score),
+        Cell(wording.difference(means.spread), means.spread) if len(results) > 1 else Cell(),
+        *size,
+        Cell(wording.difference(means.fit_seconds), round(means.fit_seconds, 6)),
     ]
 
 

@@ -36,9 +36,9 @@ class Charts:
         figure, axes = self._figure(drawing.WIDE)
         floor, paths = self._floor(), defaultdict(list)
         for place, (rung, colour) in enumerate(self._coloured()):
-            xs = place + _jitter(list(rung.standings), 0.07 if len(self.rungs) > 1 else 0.4)
+            xs = place + _jitter(list(rung.means), 0.07 if len(self.rungs) > 1 else 0.4)
             dots(axes, xs, rung.scores, floor, colour, zorder=3)
-            for candidate, x, score in zip(rung.standings, xs, rung.scores, strict=True):
+            for candidate, x, score in zip(rung.means, xs, rung.scores, strict=True):
                 paths[candidate].append((x, max(score, floor)))
         lines = [path for path in paths.values() if len(path) > 1]
         is_many = len(lines) > drawing.MANY
@@ -50,7 +50,7 @@ class Charts:
             self._untuned(axes, floor)
             drawing.legend(figure)
         names = [
-            self.name(rung, "\n") + "\n" + wording.counted(len(rung.standings), "candidate")
+            self.name(rung, "\n") + "\n" + wording.counted(len(rung.means), "candidate")
             for rung in self.rungs
         ]
         axes.set_xticks(range(len(names)), names, fontsize=9 if len(names) < 9 else 6)
@@ -60,9 +60,9 @@ class Charts:
     def progress(self) -> str:
         figure, axes = self._figure(drawing.HALF, "seconds since the start")
         floor = self._floor()
-        end = max(each.at for rung in self.rungs for each in rung.standings.values())
+        end = max(each.at for rung in self.rungs for each in rung.means.values())
         for rung, colour in self._coloured():
-            times, scores = np.array(sorted((s.at, s.score) for s in rung.standings.values())).T
+            times, scores = np.array(sorted((s.at, s.score) for s in rung.means.values())).T
             bests = np.maximum.accumulate(np.maximum(scores, floor))
             is_new = np.diff(bests, prepend=-np.inf) > 0
             steps = [*times[is_new], end], [*bests[is_new], bests[-1]]
@@ -74,11 +74,11 @@ class Charts:
     def cost(self) -> str:
         figure, axes = self._figure(drawing.HALF, "seconds for one fit")
         for rung, colour in self._coloured():
-            seconds = {c: max(each.fit_seconds, 1e-6) for c, each in rung.standings.items()}
+            seconds = {c: max(each.fit_seconds, 1e-6) for c, each in rung.means.items()}
             xs = list(seconds.values())
             dots(axes, xs, rung.scores, self._floor(), colour, label=self.name(rung))
             if self.best in seconds:
-                star(axes, seconds[self.best], rung.standings[self.best].score)
+                star(axes, seconds[self.best], rung.means[self.best].score)
         drawing.log_x(axes)
         drawing.legend(figure)
         return data_url(figure)
@@ -104,9 +104,9 @@ class Charts:
         panels[0].set_ylabel(label(self.summary["scoring"], 30))
         for (draw, _), axes in zip(parts, panels, strict=True):
             xs = draw(axes, effect)
-            dots(axes, list(xs.values()), [rung.standings[c].score for c in xs], floor)
+            dots(axes, list(xs.values()), [rung.means[c].score for c in xs], floor)
             if self.best in xs:
-                star(axes, xs[self.best], max(floor, rung.standings[self.best].score))
+                star(axes, xs[self.best], max(floor, rung.means[self.best].score))
         if effect.numbers and effect.is_log:
             drawing.log_x(panels[0])
         return data_url(figure)

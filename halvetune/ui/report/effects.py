@@ -47,8 +47,8 @@ def telling_rung(rungs: list[RungScores]) -> RungScores | None:
 def effects(rung: RungScores, params: dict[int, dict[str, Any]]) -> list[Effect]:
     """Of the parameters that vary, the most important first."""
     found = []
-    for name in sorted({name for candidate in rung.standings for name in params[candidate]}):
-        forms = {c: params[c][name] for c in rung.standings if name in params[c]}
+    for name in sorted({name for candidate in rung.means for name in params[candidate]}):
+        forms = {c: params[c][name] for c in rung.means if name in params[c]}
         if len(set(map(to_json, forms.values()))) < 2:
             continue
         numbers = {c: float(form) for c, form in forms.items() if is_number(form)}
@@ -62,9 +62,9 @@ def effects(rung: RungScores, params: dict[int, dict[str, Any]]) -> list[Effect]
 
 def paired_scores(lower: RungScores, upper: RungScores) -> dict[int, tuple[float, float]]:
     return {
-        candidate: (lower.standings[candidate].score, standing.score)
-        for candidate, standing in upper.standings.items()
-        if candidate in lower.standings
+        candidate: (lower.means[candidate].score, means.score)
+        for candidate, means in upper.means.items()
+        if candidate in lower.means
     }
 
 
@@ -80,7 +80,7 @@ def _importance(rung: RungScores, forms: dict[int, Any], numbers: dict[int, floa
 
     Ranks, so that one diverged fit cannot decide it.
     """
-    ranks = _ranks(rung.standings[candidate].score for candidate in forms)
+    ranks = _ranks(rung.means[candidate].score for candidate in forms)
     groups = {candidate: to_json(form) for candidate, form in forms.items()}
     n_bins = min(_MOST_BINS, round(math.sqrt(len(forms))))
     if len(set(numbers.values())) > n_bins:

@@ -7,10 +7,10 @@ from typing import Any
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
-from halvetune.results.rung_scores import candidate_params, rung_scores
+from halvetune.results.rung_scores import rung_scores
 from halvetune.results.stored import StoredRun
 from halvetune.ui import summary_words, wording
-from halvetune.ui.report.candidates import candidate_table
+from halvetune.ui.report.candidates import candidate_params, candidate_table
 from halvetune.ui.report.charts import MOST_CHOICES, Charts
 from halvetune.ui.report.drawing import house_style
 from halvetune.ui.report.effects import effects, paired_scores, rank_correlation, telling_rung
@@ -19,7 +19,7 @@ _MOST_PARAMETERS_DRAWN = 18
 
 
 def render(run: StoredRun) -> str:
-    rungs, params = rung_scores(run), candidate_params(run)
+    rungs, params = rung_scores(run.history), candidate_params(run)
     charts = Charts(rungs, run.summary, run.summary["best_candidate"])
     templates = Environment(
         loader=PackageLoader(__package__, "assets"),
@@ -39,7 +39,7 @@ def render(run: StoredRun) -> str:
             charts=charts,
             parameters=_parameters(charts, params),
             agreements=list(_agreements(charts)),
-            table=candidate_table(run, rungs, params),
+            table=candidate_table(run, params),
         )
 
 
