@@ -6,6 +6,7 @@ from halvetune.engine.jobs import Job, Result, cause
 from halvetune.engine.ladder import Ladder
 from halvetune.engine.policy import Field
 
+# Fewer would stop a hopeless search sooner, and send out scouts in more sound ones.
 _FAILURES_TO_SUSPECT = 10
 _N_SCOUTS = 60  # If a tenth of the field can be fitted, all of them miss it once in 500 searches.
 

@@ -9,6 +9,7 @@ from itertools import islice
 from halvetune.engine.jobs import Job
 from halvetune.engine.ladder import Entry, Ladder
 
+# On each rung, for when the best is too slow to finish in time. More take longer to weigh up.
 _N_FALLBACKS = 3
 
 # A task yields the jobs that it needs, and goes on when all of them have results.

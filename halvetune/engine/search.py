@@ -74,7 +74,7 @@ class Search:
         self.earlier.enter_again(self.ladder)
 
     def end_as_earlier(self) -> None:
-        """For a complete run, whose outputs are to be made again just as they were."""
+        """Finish with the earlier entries alone, to make a complete run's outputs again."""
         self.wind_down(None)
         self.cut_short, self.earlier = False, Earlier(self.earlier.entries)
         self.ladder.clear_entries()

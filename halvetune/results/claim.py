@@ -18,7 +18,7 @@ from halvetune.results.replacing import finish_replacing
 Fingerprint = dict[str, dict[str, str]]
 
 _LEFT_BY_FILE_MANAGERS = (".DS_Store", "Thumbs.db", "desktop.ini")
-_SHOWN_OF_A_VALUE = 80
+_SHOWN_OF_A_VALUE = 80  # Characters: about a line of a terminal.
 _CHANGES = {
     "spec": "{name} was {old} and is now {new}",
     "data": "the contents of {name}",

@@ -14,6 +14,7 @@ Summary = dict[str, Any]
 
 # With another column in one of these roles, a score answers another question.
 _ROLES = ("target", "weights", "groups", "time")
+# Labels that would not have been the positive one where `data.positive` was left out.
 _NEGATIVE_BY_DEFAULT = ("0", "-1", "false")
 
 

@@ -49,7 +49,7 @@ def replace_together(folder: Path, files: Mapping[str, bytes], replaced: Sequenc
 def move_in(source: Path, folder: Path, replaced: Sequence[str]) -> None:
     """One rename decides it. After a kill, `finish_replacing` does whatever is left to do.
 
-    The first of `replaced` is absent meanwhile, so that it vouches for the others.
+    The first of `replaced` is absent meanwhile: where it is found, the others belong with it.
     """
     arrives = {name: (source / name).exists() for name in replaced}
     _write_to_disk(source / _MANIFEST, json.dumps(arrives).encode())

@@ -99,7 +99,8 @@ def _current_summary(folder: RunFolder, fits: list[Fit], is_running: bool) -> di
     has_more = _n_fits(fits) > summary["n_fits"]
     if is_running:
         return summary if summary["status"] == "complete" and not has_more else None
-    # Neither sign is enough: copying changes times, and a resumed run may set some fits aside.
+    # Stale means that the journal is newer and has more fits. Copying a folder can make it newer,
+    # and a resumed run may leave some of its fits out of the summary.
     journalled, written = ((folder.path / name).stat().st_mtime_ns for name in (JOURNAL, SUMMARY))
     is_stale = has_more and journalled >= written
     return summary if names_a_winner(summary) or not is_stale else None

@@ -14,8 +14,8 @@ from halvetune.keys.scalars import write_yaml
 from halvetune.results.folder import LOG
 from halvetune.results.tally import Tally
 
-_N_RIVALS = 5
-_CONFIDENCE = 0.95
+_N_RIVALS = 5  # More would lengthen the summary with ever less likely ones.
+_CONFIDENCE = 0.95  # The customary level; a higher one calls more leads noise.
 
 
 @dataclass(frozen=True)

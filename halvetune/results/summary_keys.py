@@ -19,7 +19,7 @@ _TYPES: dict[str, type | tuple[type, ...]] = {
     "elapsed_seconds": (int, float),
     "out": str,
 }
-_DISPENSABLE = ("max_resources", "baselines_too_close")
+_DISPENSABLE = ("max_resources", "baselines_too_close")  # A summary can be shown without these.
 
 
 def is_readable(summary: Any) -> bool:

@@ -21,13 +21,15 @@ from halvetune.workers.local import LocalWorkers, usable_cpus, workers_for
 from halvetune.workers.scratch import scratch_folder
 
 SECONDS_TO_TIME = 2.7  # With stopping the workers, 3.
-_SECONDS_TO_START = 30
-_POLL_SECONDS = 0.02
+_SECONDS_TO_START = 30  # Workers may have slow imports, but the command must not hang.
+_POLL_SECONDS = 0.02  # Short, since overshooting comes out of the time for timing.
+# Candidates. More represent the space better, and leave less time for the larger rungs.
 _N_TIMED = 12
-_MOST_WORKERS = 4
+_MOST_WORKERS = 4  # More would time more fits, and take longer to start.
+# A worker's first fit is timed again if it was this quick: a longer one is too dear to repeat.
 _QUICK_SECONDS = 0.15
-_SECONDS_AROUND_A_FIT = 0.001
-_SECONDS_TO_WRITE = 0.15
+_SECONDS_AROUND_A_FIT = 0.001  # An allowance for sending and journalling it.
+_SECONDS_TO_WRITE = 0.15  # An allowance for the outputs.
 
 
 def estimate_time(plan: Plan, options: RunOptions) -> dict[str, Any]:

@@ -25,9 +25,10 @@ from halvetune.running.searching import new_search
 from halvetune.running.throttle import Throttled
 from halvetune.workers.interface import Workers
 
+# Longer wakes the process less often, and notices a signal or the budget's end later.
 _POLL_SECONDS = 0.05
-_SECONDS_BETWEEN_UPDATES = 0.2
-_N_LEADERS = 10
+_SECONDS_BETWEEN_UPDATES = 0.2  # Often enough to look live; each update draws the table.
+_N_LEADERS = 10  # No fewer than the live table shows.
 
 
 class Loop:
@@ -130,7 +131,7 @@ class Loop:
             workers.cancel(search.abandon())
 
     def _reopen(self, workers: Workers) -> bool:
-        """Closing may take less than was kept back for it; then the search goes on."""
+        """Go on searching if winding down took less time than was kept back for it."""
         if self._fatal or not (self.search.cut_short and self._budget.has_time_to_spare):
             return False
         search = new_search(self._plan, self.search.earlier)

@@ -10,7 +10,7 @@ from typing import Any
 from halvetune.errors import HalvetuneError
 from halvetune.results.progress import Progress
 
-MAX_JOBS = 1024
+MAX_JOBS = 1024  # Above this it is more likely a slip than a machine, and each is a process.
 
 
 @dataclass(frozen=True)

@@ -10,7 +10,7 @@ from halvetune.results.tally import Tally
 # Until a step up has been timed: kernel methods grow faster than their rows, and a thinned
 # ensemble gains trees as well.
 _GROWTH_EXPONENT = 1.1
-_SAMPLE = 50
+_SAMPLE = 50  # Candidates to average over. More steady the estimate, and slow each update.
 
 
 class Pace:

@@ -10,7 +10,7 @@ from halvetune.planning.plan import Plan
 
 # A refit may take this many times `fit_timeout`, on top of its share of further rows.
 _PATIENCE = 3
-_SECONDS_WORTH_THREADS = 0.1
+_SECONDS_WORTH_THREADS = 0.1  # In a quicker fit, starting threads may cost more than they save.
 
 
 class Refits:
@@ -36,7 +36,8 @@ class Refits:
         folds = search.ladder.finished(*winner) if winner else []
         rounds = [result.rounds for result in folds if result.rounds]
         is_quick = all(result.fit_seconds < _SECONDS_WORTH_THREADS for result in folds)
-        if folds and is_quick and not self._plan.problem.growth:  # Its folds reused other fits.
+        # A model that is grown from earlier fits looks quicker on its folds than it is.
+        if folds and is_quick and not self._plan.problem.growth:
             threads = 1
         return self._plan.order(job, threads, round(fmean(rounds)) if rounds else None)
 

@@ -14,12 +14,13 @@ from halvetune.results.progress import Progress, RungProgress
 from halvetune.ui import wording
 from halvetune.ui.plain import Quiet, headline, opening_notes
 
+# A table that is taller than the terminal cannot be redrawn in place, so each part has a limit.
 _MOST_RUNGS = 8
 _MOST_FAILURES = 2
 _MOST_LEADERS = 8
 _FRAME_LINES = 8  # The title, headers, blank lines, the footer and the prompt below.
-_LEADER_COLUMNS_WIDTH = 30
-_NARROWEST_PARAM = 7
+_LEADER_COLUMNS_WIDTH = 30  # Kept for the number, score, resource and folds.
+_NARROWEST_PARAM = 7  # Narrower, a value would be mostly an ellipsis.
 
 
 class LiveTable(Quiet):

@@ -10,7 +10,7 @@ from rich.text import Text
 
 from halvetune.ui import wording
 
-_MOST_COLUMNS_NAMED = 30
+_MOST_COLUMNS_NAMED = 30  # A wide table would fill the screen; --json has them all.
 
 
 def print_plan(console: Console, plan: dict[str, Any]) -> None:
@@ -37,7 +37,8 @@ def _facts(plan: dict[str, Any]) -> Iterator[tuple[str, list[str]]]:
     for place, space in enumerate(plan["space"]):
         yield "or" if place else "space", [f"{name}: {values}" for name, values in space.items()]
     yield "scoring", [", ".join(plan["scoring"])]
-    yield "folds", [f"{folds['n_folds']} by {folds['splitter']}{', shuffled' * folds['shuffled']}"]
+    shuffled = ", shuffled" if folds["shuffled"] else ""
+    yield "folds", [f"{folds['n_folds']} by {folds['splitter']}{shuffled}"]
     factor = "" if plan["method"] == "full" else f", factor {plan['factor']:g}"
     yield "method", [plan["method"] + factor]
     if plan["n_probed"]:
@@ -80,7 +81,8 @@ def _rungs(plan: dict[str, Any]) -> Table:
 
 
 def _work(plan: dict[str, Any]) -> Iterator[str]:
-    text = f"{'About ' * plan['expected']}{wording.counted(plan['n_fits'], 'fit')}"
+    fits = wording.counted(plan["n_fits"], "fit")
+    text = f"About {fits}" if plan["expected"] else fits
     if plan["share_of_full_search"] < 1:
         text += f", {plan['share_of_full_search']:.1%} of the work of a full search"
     if plan["open_ended"]:

@@ -9,6 +9,7 @@ from rich.text import Text
 
 from halvetune.ui import wording
 from halvetune.ui.summary_words import (
+    Label,
     Line,
     has_winner,
     headline,
@@ -17,8 +18,8 @@ from halvetune.ui.summary_words import (
     summary_lines,
 )
 
-_LABEL_WIDTH = 10
-_WARNING_LABELS = ("note", "close", "edge", "failed", "warned", "state", "error")
+_LABEL_WIDTH = 10  # The longest label, and a gap.
+_WARNING_LABELS = set(Label) - {Label.FOLDER}
 
 
 def print_summary(
@@ -39,7 +40,7 @@ def _print_lines(console: Console, lines: Iterable[Line]) -> None:
     width = max(20, console.width - _LABEL_WIDTH)
     for label, text in lines:
         rows = wording.printable(text).splitlines()
-        if console.is_terminal and label != "folder":
+        if console.is_terminal and label is not Label.FOLDER:
             rows = [part for row in rows for part in textwrap.wrap(row, width)]
         style = "yellow" if label in _WARNING_LABELS else "dim"
         body = ("\n" + " " * _LABEL_WIDTH).join(rows)

@@ -1,14 +1,29 @@
 """A run's summary in words: at its close, in `show` and in the report."""
 
 from collections.abc import Iterator
+from enum import StrEnum, auto
 from typing import Any
 
 from halvetune.ui import wording
 
+
+class Label(StrEnum):
+    """Of the lines that are set apart from the others."""
+
+    NOTE = auto()
+    CLOSE = auto()
+    EDGE = auto()
+    FAILED = auto()
+    WARNED = auto()
+    STATE = auto()
+    ERROR = auto()
+    FOLDER = auto()
+
+
 Line = tuple[str, str]  # A label, and its text.
 
-_MOST_MESSAGES = 3
-_LONGEST_MESSAGE = 200
+_MOST_MESSAGES = 3  # Of each kind, to keep the winner on the screen. The report has more.
+_LONGEST_MESSAGE = 200  # Characters, for the same reason.
 _ENDINGS = {
     "budget": ", ended by its time budget",
     "interrupted": ", interrupted",
@@ -32,14 +47,17 @@ def summary_lines(summary: dict[str, Any]) -> Iterator[Line]:
     if summary["best_score"] is not None:
         yield from _scores(summary)
     yield from cautions(summary)
-    for label, messages in (("failed", summary["failures"]), ("warned", summary["warnings"])):
+    for label, messages in (
+        (Label.FAILED, summary["failures"]),
+        (Label.WARNED, summary["warnings"]),
+    ):
         for each in messages[:_MOST_MESSAGES]:
             message = wording.shortened(" ".join(each["message"].split()), _LONGEST_MESSAGE)
             yield label, f"{wording.counted(each['count'], 'fit')}: {message}"
         if messages[_MOST_MESSAGES:]:
             yield label, "and in other ways, which `halvetune report` lists"
     yield "search", work_done(summary)
-    yield "folder", summary["out"]
+    yield Label.FOLDER, summary["out"]
 
 
 def cautions(summary: dict[str, Any]) -> Iterator[Line]:
@@ -48,18 +66,18 @@ def cautions(summary: dict[str, Any]) -> Iterator[Line]:
         if (ahead := gain(summary, name)) is None:
             continue
         if ahead <= 0:
-            yield "note", f"the winner does not beat the {name} model"
+            yield Label.NOTE, f"the winner does not beat the {name} model"
         elif name in summary.get("baselines_too_close", ()):
-            yield "note", f"the gain over the {name} model is within the folds' noise"
+            yield Label.NOTE, f"the gain over the {name} model is within the folds' noise"
     for rival in summary["too_close_to_call"][:_MOST_MESSAGES]:
         side = "behind" if rival["gap"] > 0 else "ahead"
         gap = f"{wording.difference(abs(rival['gap']))} {side}" if rival["gap"] else "level"
         folds = wording.counted(rival["n_folds"], "fold")
-        yield "close", f"candidate {rival['candidate']} is too close to call: {gap} on {folds}"
+        yield Label.CLOSE, f"candidate {rival['candidate']} is too close to call: {gap} on {folds}"
     if others := [str(each["candidate"]) for each in summary["too_close_to_call"][_MOST_MESSAGES:]]:
-        yield "close", f"also too close, of the five best rivals: {' and '.join(others)}"
+        yield Label.CLOSE, f"also too close, of the five best rivals: {' and '.join(others)}"
     for sentence in summary["at_edges"]:
-        yield "edge", sentence
+        yield Label.EDGE, sentence
 
 
 def plan_lines(plan: dict[str, Any]) -> Iterator[Line]:
@@ -70,15 +88,16 @@ def plan_lines(plan: dict[str, Any]) -> Iterator[Line]:
 
 def state_lines(summary: dict[str, Any], plan: dict[str, Any]) -> Iterator[Line]:
     """Why there is no final result, if there is none."""
-    planned = f"{summary['n_fits']:,} of {'about ' * plan['expected']}{plan['n_fits']:,} fits"
+    about = "about " if plan["expected"] else ""
+    planned = f"{summary['n_fits']:,} of {about}{plan['n_fits']:,} fits"
     is_on_plan = not plan["open_ended"] and summary["n_fits"] <= plan["n_fits"]
     progress = f" at {planned}" if is_on_plan else ""
     if summary["status"] == "running":
-        yield "state", f"still running{progress}"
+        yield Label.STATE, f"still running{progress}"
     elif summary["status"] == "interrupted":
-        yield "state", f"stopped{progress}; repeat its run command to go on"
+        yield Label.STATE, f"stopped{progress}; repeat its run command to go on"
     elif summary["error"]:
-        yield "error", summary["error"].partition("\n")[0]
+        yield Label.ERROR, summary["error"].partition("\n")[0]
 
 
 def work_done(summary: dict[str, Any]) -> str:
@@ -102,10 +121,12 @@ def score_text(stored: float | str | None) -> str:
 
 def score_basis(summary: dict[str, Any]) -> str:
     n_run, n_folds = summary["best_n_folds"], summary["n_folds"]
-    folds = f"{f'{n_run} of ' * (n_run < n_folds)}{wording.counted(n_folds, 'fold')}"
+    folds = wording.counted(n_folds, "fold")
+    if n_run < n_folds:
+        folds = f"{n_run} of {folds}"
     n_used = summary["best_n_resources"]
     n_most = summary.get("max_resources", n_used)
-    resource = f"{n_used:,}{f' of {n_most:,}' * (n_used < n_most)}"
+    resource = f"{n_used:,} of {n_most:,}" if n_used < n_most else f"{n_used:,}"
     return f"over {folds}, {resource} {wording.resource_name(summary['resource'])}"
 
 

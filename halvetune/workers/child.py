@@ -17,7 +17,7 @@ from halvetune.workers.parent_death import kill_group
 from halvetune.workers.process import STACK, Setup, serve
 from halvetune.workers.scratch import reporting_scratch_errors
 
-_SECONDS_TO_DIE = 1
+_SECONDS_TO_DIE = 1  # The loop stands still while it waits for a worker to end.
 
 
 class Child:
@@ -43,6 +43,11 @@ class Child:
         self.process.join(_SECONDS_TO_DIE)
         names = {-number: number.name for number in signal.Signals}
         return names.get(self.process.exitcode or 0, f"exit code {self.process.exitcode}")
+
+    @property
+    def was_killed(self) -> bool:
+        """By SIGKILL, which is how the kernel ends a process when memory runs out."""
+        return sys.platform != "win32" and self.process.exitcode == -signal.SIGKILL
 
     def last_stack(self) -> str:
         with suppress(OSError):

@@ -25,9 +25,11 @@ from halvetune.workers.scratch import reporting_scratch_errors, scratch_folder
 from halvetune.workers.sharing import share
 from halvetune.workers.waiting import readable
 
+# Larger caches repeat less work, and leave less memory for the fits themselves.
 _MOST_CACHE_BYTES = 2 * 2**30
 _SHARE_OF_MEMORY_FOR_CACHES = 0.2
-_TRIES_TO_START = 3
+_TRIES_TO_START = 3  # One death may be chance; endless tries would hide a broken setup.
+# Only a fit that runs longer has its process checked, which spares quick ones the system call.
 _SECONDS_OF_TRUSTED_SILENCE = 0.5
 
 
@@ -185,19 +187,20 @@ class LocalWorkers:
 
     def _after_death(self, slot: _Slot) -> Report | None:
         cause, task, shortage = slot.child.cause_of_death(), slot.task, None
-        if cause == "SIGKILL":
+        if slot.child.was_killed:
             cause, shortage = f"{cause}, most likely for want of memory", Shortage.MEMORY
         if task and task.started is not None:
             crash = _failure(task, f"Crash: the fit ended its process ({cause})", slot.child)
             return self._try_again(slot, replace(crash, shortage=shortage))
-        slot.n_false_starts += not slot.child.is_ready
+        if not slot.child.is_ready:
+            slot.n_false_starts += 1
         if slot.n_false_starts >= _TRIES_TO_START:
             raise self._cannot_start(cause)
         self._replace(slot)
         return None
 
     def _try_again(self, slot: _Slot, failure: Report) -> Report | None:
-        """Once may be no fault of the fit's: a neighbour's hunger for memory, or a shutdown."""
+        """A first failure may be due to another fit that took the memory, or to a shutdown."""
         task, slot.task = slot.task, None
         self._replace(slot)
         if task is None or task.is_second_try:

@@ -7,8 +7,8 @@ from typing import Any
 
 import cloudpickle
 
-_ALIGNMENT = 64
-_TRAILER_BYTES = 8
+_ALIGNMENT = 64  # Bytes: a cache line, which suits every NumPy type.
+_TRAILER_BYTES = 8  # Enough for any file's length.
 
 
 def share(value: Any, path: Path) -> None:

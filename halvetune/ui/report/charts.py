@@ -17,8 +17,8 @@ from halvetune.ui.report import drawing
 from halvetune.ui.report.drawing import BLUE, MUTED, WINNER, data_url, dots, floor_of, label, star
 from halvetune.ui.report.effects import Effect, is_number
 
-MOST_CHOICES = 12
-_CHARACTERS_ACROSS = 36
+MOST_CHOICES = 12  # More labels would crowd a small chart.
+_CHARACTERS_ACROSS = 36  # What fits under a small chart before labels have to slant.
 _SLANTED: dict[str, Any] = {"rotation": 35, "ha": "right", "rotation_mode": "anchor"}
 
 
@@ -96,9 +96,9 @@ class Charts:
     def effect(self, effect: Effect, rung: RungScores) -> str:
         """Numbers on a scale and other values, such as null, side by side."""
         figure, floor = Figure(figsize=drawing.SMALL), floor_of(rung.scores)
-        parts = [(self._scale, 3)] * bool(effect.numbers) + [(self._choices, 1)] * bool(
-            effect.choices
-        )
+        parts = [(self._scale, 3)] if effect.numbers else []
+        if effect.choices:
+            parts.append((self._choices, 1))
         widths = [width for _, width in parts]
         panels = figure.subplots(1, len(parts), sharey=True, squeeze=False, width_ratios=widths)[0]
         panels[0].set_ylabel(label(self.summary["scoring"], 30))
@@ -153,4 +153,5 @@ def sort_key(form: Any) -> tuple[bool, float, str]:
 
 def _jitter(candidates: list[int], reach: float) -> Any:
     """Spreads dots that would hide each other; a candidate is always moved alike."""
+    # Multiples of the golden ratio lie evenly between 0 and 1.
     return (np.array(candidates) * 0.618034 + 0.5) % 1 * 2 * reach - reach

@@ -10,11 +10,11 @@ import numpy as np
 from halvetune.results.plain_json import to_json
 from halvetune.results.rung_scores import RungScores
 
-_MOST_NUMBERS_AS_CHOICES = 8
-_FEWEST_TO_JUDGE = 8
-_FEWEST_TO_CORRELATE = 4
-_MOST_BINS = 10
-_LEAST_LOG_RATIO = 10
+_MOST_NUMBERS_AS_CHOICES = 8  # So few values read better side by side than on a scale.
+_FEWEST_TO_JUDGE = 8  # With fewer candidates, importance is mostly chance.
+_FEWEST_TO_CORRELATE = 4  # Three would agree wholly by chance one time in six.
+_MOST_BINS = 10  # More follow a curve more closely, and explain more by chance.
+_LEAST_LOG_RATIO = 10  # Within one order of magnitude, a log scale changes little.
 
 
 @dataclass(frozen=True)

@@ -15,7 +15,7 @@ from halvetune.ui.report.charts import MOST_CHOICES, Charts
 from halvetune.ui.report.drawing import house_style
 from halvetune.ui.report.effects import effects, paired_scores, rank_correlation, telling_rung
 
-_MOST_PARAMETERS_DRAWN = 18
+_MOST_PARAMETERS_DRAWN = 18  # Each chart adds to the page's size and drawing time.
 
 
 def render(run: StoredRun) -> str:

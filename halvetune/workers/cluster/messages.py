@@ -9,8 +9,8 @@ if TYPE_CHECKING:
     from halvetune.engine.jobs import Job
     from halvetune.fitting.problem import Order, Report
 
-CHUNK_BYTES = 4 * 2**20
-_HEADER_BYTES = 8
+CHUNK_BYTES = 4 * 2**20  # Larger chunks take fewer trips, and more of the scheduler's memory.
+_HEADER_BYTES = 8  # Enough for any message's length.
 
 
 class Welcome(NamedTuple):

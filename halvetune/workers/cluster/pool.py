@@ -18,12 +18,14 @@ from halvetune.workers.cluster.versions import installed
 from halvetune.workers.local import share_problem
 from halvetune.workers.scratch import reporting_scratch_errors, scratch_folder
 
-_POLL_SECONDS = 0.05
+_POLL_SECONDS = 0.05  # Longer wakes the process less often, and notices a signal later.
 # So much work may wait behind a slot's running fit, to hide the trip to the cluster and back.
 _BATCH_SECONDS = 0.25
-_LONGEST_BATCH = 32
+_LONGEST_BATCH = 32  # Longer ones hide more of the trip, and are decided on older results.
+# In the typical time of a fit. More follows a new rung sooner, and an outlier too.
 _WEIGHT_OF_LAST_FIT = 0.3
-# Hosts mostly go for reasons of their own. A fit that saw so many go runs alone, to be judged.
+# A lost host is seldom a fit's fault. A fit that was on this many lost hosts gets one to itself,
+# and fails only if that is lost too.
 _LOSSES_BEFORE_SUSPICION = 2
 
 
@@ -63,7 +65,7 @@ class ClusterWorkers:
         self._slots: dict[int, _Slot] = {}
         self._hosts: dict[Link, list[_Slot]] = {}
         self._numbers = count()
-        self._homeless: dict[Job, _Task] = {}
+        self._unassigned: dict[Job, _Task] = {}
         self._typical_seconds = 2 * _BATCH_SECONDS
         self._breakdown: Exception | None = None
         with ExitStack() as stack:
@@ -81,7 +83,7 @@ class ClusterWorkers:
         return len(self._slots)
 
     def idle(self) -> list[int]:
-        if self._homeless:
+        if self._unassigned:
             return []
         depth, reserved = self._depth(), self._reserved()
         free = [
@@ -106,12 +108,12 @@ class ClusterWorkers:
             reports += self._take_in(events.get(timeout=wait_seconds))
         for _ in range(events.qsize()):
             reports += self._take_in(events.get())
-        self._rehouse()
+        self._reassign()
         return reports
 
     def cancel(self, jobs: Collection[Job]) -> None:
         for job in jobs:
-            self._homeless.pop(job, None)
+            self._unassigned.pop(job, None)
         for link in self._hosts:
             if held := [job for job in jobs if self._release(link, job)]:
                 link.send(Cancellation(held))
@@ -161,7 +163,7 @@ class ClusterWorkers:
                 yield report
         for job in news.returned:
             if task := self._release(link, job):
-                self._homeless[job] = task
+                self._unassigned[job] = task
                 self._typical_seconds = max(self._typical_seconds, 2 * _BATCH_SECONDS)
 
     def _after_loss(self, link: Link) -> Iterator[Report]:
@@ -172,14 +174,15 @@ class ClusterWorkers:
                     error = "Crash: the fit ended its Dask worker, also when it ran alone"
                     yield Report(Result(job, error=error))
                 else:
-                    task.n_losses += not link.has_lapsed
-                    self._homeless[job] = task
+                    if not link.has_lapsed:
+                        task.n_losses += 1
+                    self._unassigned[job] = task
 
-    def _rehouse(self) -> None:
-        for job, task in list(self._homeless.items()):
+    def _reassign(self) -> None:
+        for job, task in list(self._unassigned.items()):
             if (slot := next(self._vacancies(task), None)) is None:
                 return
-            self._assign(slot, self._homeless.pop(job))
+            self._assign(slot, self._unassigned.pop(job))
 
     def _vacancies(self, task: _Task) -> Iterator[_Slot]:
         if task.is_suspect:

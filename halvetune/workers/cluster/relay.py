@@ -7,8 +7,8 @@ from typing import Any
 
 from halvetune.workers.cluster.messages import CHUNK_BYTES
 
-_POLLS_IN_A_LEASE = 5
-_SECONDS_TO_EXIT = 5
+_POLLS_IN_A_LEASE = 5  # So that one late poll does not end the lease.
+_SECONDS_TO_EXIT = 5  # For the host to remove its files, before it is killed.
 
 
 async def open_relay(name: str, n_slots: int, lease_seconds: float, dask_worker: Any) -> None:

@@ -19,9 +19,11 @@ from halvetune.errors import HalvetuneError
 from halvetune.workers.cluster.link import Link
 from halvetune.workers.cluster.messages import News, Welcome
 
+# Shorter notices new and lost workers sooner, and asks the scheduler more often.
 _SECONDS_BETWEEN_ROLL_CALLS = 0.25
-_TRIES_TO_START = 3
-_UPLOADS_AT_A_TIME = 4
+_TRIES_TO_START = 3  # One failure may be chance; endless tries would hide a broken worker.
+_UPLOADS_AT_A_TIME = 4  # All pass through the scheduler, whose memory holds a chunk of each.
+# Each worker keeps up to two busy, and would stall the others under a lower limit.
 _MOST_CONNECTIONS = 4096
 
 # None in place of news: the host is lost.
@@ -71,15 +73,15 @@ class Session:
             self.events.put(self._out_of_reach(error))
 
     async def _follow(self, scheduler: Any) -> None:
-        last_staffed = time.monotonic()
+        last_had_workers = time.monotonic()
         try:
             while True:
                 self._match(scheduler, await asyncio.wait_for(scheduler.ncores(), self._patience))
                 self._has_answered = True
                 if self._links:
-                    last_staffed = time.monotonic()
-                elif time.monotonic() - last_staffed > self._patience:
-                    raise self._unstaffed()
+                    last_had_workers = time.monotonic()
+                elif time.monotonic() - last_had_workers > self._patience:
+                    raise self._no_workers()
                 await asyncio.sleep(_SECONDS_BETWEEN_ROLL_CALLS)
         except asyncio.CancelledError:
             await asyncio.gather(*(link.close() for link in self._links))
@@ -89,7 +91,7 @@ class Session:
                 task.cancel()
 
     def _match(self, scheduler: Any, threads: dict[str, int]) -> None:
-        """Losses are told only here, once it is clear that the scheduler is not what was lost."""
+        """Report lost hosts only after the scheduler has answered: else it may be what was lost."""
         for link, task in list(self._links.items()):
             if task.done() or link.address not in threads:
                 task.cancel()
@@ -116,7 +118,7 @@ class Session:
             if "No module named 'halvetune" in fault:
                 self.events.put((link, News(error="halvetune is missing there; install it")))
 
-    def _unstaffed(self) -> HalvetuneError:
+    def _no_workers(self) -> HalvetuneError:
         return HalvetuneError(
             f"--cluster {self._cluster.address} has had no usable worker for {self._patience:g}s"
             f"{self._last_fault}; start one with `dask worker`, and the same command goes on"

@@ -12,7 +12,7 @@ from halvetune.workers.cluster.messages import Assignment, Cancellation, News
 from halvetune.workers.local import LocalWorkers
 from halvetune.workers.waiting import readable
 
-_POLL_SECONDS = 0.05
+_POLL_SECONDS = 0.05  # Longer wakes the process less often, and notices a fit's timeout later.
 # Behind a fit that turns out long, an order is better off on another host.
 _LONGEST_WAIT_SECONDS = 0.5
 
