@@ -53,6 +53,10 @@ def noisy(job):
     return quality + Random(str(job)).gauss(0, 0.03)
 
 
+def run_out_of_time(search):
+    search.wind_down(next(search.policy.closing_entries(), None))
+
+
 def test_rows_grow_first_and_folds_last():
     expected = [(90, 1000, 1), (15, 3000, 1), (6, 9000, 1), (3, 27_000, 1), (2, 27_000, 5)]
     assert shape(rungs_for()) == expected
@@ -147,7 +151,7 @@ def test_a_budget_may_end_at_any_moment_and_the_search_goes_on_later(shuffled, s
     settings = {"shuffled_folds": shuffled, "anytime": True, "open_ended": True}
     search = new_search(5000, **settings)
     results = finish(search, noisy, n_workers=3, stop_after=stop_after)
-    search.wind_down(search.leader())
+    run_out_of_time(search)
     for job in search.in_flight - set(search.abandon()):
         results.append(Result(job, (noisy(job),)))
         search.record(results[-1])
@@ -159,7 +163,7 @@ def test_a_budget_may_end_at_any_moment_and_the_search_goes_on_later(shuffled, s
     resumed = new_search(5000, **settings)
     resumed.replay(results + closing)
     later = finish(resumed, noisy, stop_after=50)
-    resumed.wind_down(resumed.leader())
+    run_out_of_time(resumed)
     finish(resumed, noisy)
     assert not {r.job for r in later} & {r.job for r in results + closing}
     assert resumed.ladder.score(*resumed.winner()) >= first_score
@@ -174,7 +178,7 @@ def test_more_time_gives_a_better_winner():
     def best_after(n_fits):
         search = new_search(5000, shuffled_folds=True, anytime=True, open_ended=True)
         finish(search, lambda job: Random(job.candidate).random(), stop_after=n_fits)
-        search.wind_down(search.leader())
+        run_out_of_time(search)
         finish(search, lambda job: Random(job.candidate).random())
         return search.ladder.score(*search.winner())
 
@@ -185,7 +189,7 @@ def test_a_winner_found_during_the_probe_is_not_forgotten():
     settings = {"anytime": True, "open_ended": True}
     search = new_search(5000, **settings)
     results = finish(search, noisy, stop_after=12)
-    search.wind_down(search.leader())
+    run_out_of_time(search)
     results += finish(search, noisy)
     resumed = new_search(5000, **settings)
     resumed.replay(results)
