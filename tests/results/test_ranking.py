@@ -44,6 +44,12 @@ SEARCHES = {
 }
 
 
+@pytest.fixture
+def tune(tune):
+    tune(search({"x": [4]}), MODULE)  # Starts the fork server, outside any budget.
+    return tune
+
+
 class Viewer(Watcher):
     """Notes who leads in the live table, and in `show` at the same moment."""
 
@@ -105,11 +111,11 @@ def test_a_later_command_that_is_stopped_leaves_the_report_with_the_result(tune)
 
 
 def test_the_journal_alone_keeps_the_rows_of_a_budgeted_run(tune):
-    run = tune(OPEN | {"cv": 5, "time_budget": 2}, QUICK)
+    run = tune(OPEN | {"time_budget": 2}, QUICK)
     before = set(zip(run.table.candidate, run.table.iter, strict=True))
     for name in ("standings.json", "cv_results.parquet", "cv_results.csv"):
         (run.folder / name).unlink()
-    after = tune(OPEN | {"cv": 5}, out=run.folder).table
+    after = tune(OPEN, out=run.folder).table
     assert set(zip(after.candidate, after.iter, strict=True)) >= before
 
 
