@@ -3,7 +3,7 @@ BIN := .venv/bin
 LOWEST ?= .venv-lowest
 PYTEST_ARGS ?= --numprocesses 2
 
-.PHONY: demo test test-install test-lowest lint format bench bench-quick soak
+.PHONY: demo test test-install test-lowest lint format bench bench-quick soak oracle
 
 demo: .venv/ready
 	$(BIN)/halvetune plan configs/demo.yaml
@@ -11,6 +11,9 @@ demo: .venv/ready
 
 test: lint
 	$(BIN)/pytest $(PYTEST_ARGS)
+
+oracle: .venv/ready
+	ORACLE=all $(BIN)/pytest tests/oracle $(PYTEST_ARGS)
 
 test-install: .venv/ready
 	$(BIN)/pytest tests/install.py

@@ -1,13 +1,14 @@
 """Features, target and the columns that are neither, kept row for row."""
 
 import math
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
-from sklearn.utils import _safe_indexing
+
+from halvetune.compat import indexed
 
 Rows = NDArray[np.integer[Any]]
 
@@ -22,6 +23,7 @@ class Dataset:
     strata: Rows | None = None  # Each row's class as a number, for a classifier with one target.
     places: Rows | None = None  # Each row's place in the file, if some rows were left out.
     copies: Rows | None = None  # In an oversampled table, a number that copies of a row share.
+    row_params: dict[str, Any] = field(default_factory=dict)  # Arguments of `fit`, row by row.
 
     def __len__(self) -> int:
         return int(self.X.shape[0]) if hasattr(self.X, "shape") else len(self.X)
@@ -31,13 +33,25 @@ class Dataset:
         return math.prod(getattr(self.X, "shape", ())[1:])
 
     def take(self, rows: Rows) -> "Dataset":
-        parts = vars(self).items()
-        return Dataset(**{k: _safe_indexing(v, rows) for k, v in parts if v is not None})
+        parts = {k: v for k, v in vars(self).items() if v is not None and k != "row_params"}
+        row_params = {name: values[rows] for name, values in self.row_params.items()}
+        return Dataset(**{k: indexed(v, rows) for k, v in parts.items()}, row_params=row_params)
 
     def keys(self) -> "Dataset":
         """Only what decides where a row may go, which is cheap to take rows of."""
         empty = np.empty((len(self), 0))
-        return replace(self, X=empty, y=None, weights=None)
+        return replace(self, X=empty, y=None, weights=None, row_params={})
+
+    @property
+    def has_links(self) -> bool:
+        """Whether groups, time or copies forbid some ways of splitting the rows."""
+        return any(each is not None for each in (self.groups, self.time, self.copies))
+
+    def arguments(self) -> tuple[Any, ...]:
+        return (self.X,) if self.y is None else (self.X, self.y)
+
+    def fit_arguments(self) -> dict[str, Any]:
+        return self.row_params | ({} if self.weights is None else {"sample_weight": self.weights})
 
     def originals(self) -> Rows:
         """For each row, the place of the first of its copies."""
@@ -52,7 +66,7 @@ class Dataset:
 
     def against(self, train: Rows) -> "Dataset":
         """For a precomputed kernel: only the columns of the training rows."""
-        return replace(self, X=_safe_indexing(self.X, train, axis=1))
+        return replace(self, X=indexed(self.X, train, axis=1))
 
     @property
     def n_classes(self) -> int:

@@ -21,6 +21,11 @@ _ALWAYS_SHUFFLED = (
     model_selection.RepeatedKFold,
     model_selection.RepeatedStratifiedKFold,
 )
+# scikit-learn's splitters raise plain ValueErrors, which name the argument at fault.
+_FIXES_BY_ARGUMENT = {
+    "'groups'": "; name the column in data.groups",
+    "n_splits": "; use fewer folds",
+}
 
 
 class Fold(NamedTuple):
@@ -150,8 +155,7 @@ def _split(data: Dataset, splitter: Any) -> list[Fold]:
             splits = splitter.split(data.X, data.y, data.groups)
             return [Fold(every_row[train], every_row[validation]) for train, validation in splits]
     except Exception as error:  # A splitter can be the user's own.
-        hint = "; name the column in data.groups" if "'groups'" in str(error) else ""
-        hint = hint or "; use fewer folds" * ("n_splits" in str(error))
+        hint = next((fix for word, fix in _FIXES_BY_ARGUMENT.items() if word in str(error)), "")
         raise mistake("cv", f"{type(splitter).__name__} cannot split: {error}{hint}") from error
 
 

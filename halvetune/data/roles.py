@@ -53,7 +53,8 @@ class Roles:
             frame = frame.iloc[rows]
             # The gaps had turned whole numbers into floats.
             frame = frame.assign(**{name: frame[name].convert_dtypes() for name in labels})
-        found, columns = MistakeCollector(), {"places": rows} if self.dropna else {}
+        found = MistakeCollector()
+        columns: dict[str, Any] = {"places": rows} if self.dropna else {}
         for role, convert in _CONVERTERS.items():
             with found.check():
                 if names := getattr(self, role):

@@ -1,5 +1,7 @@
 """Row subsets that are nested, hold every class and keep the file's order."""
 
+from typing import Any
+
 import numpy as np
 
 from halvetune.data.dataset import Rows
@@ -13,6 +15,16 @@ def subset(rows: Rows, n_rows: int, strata: Rows | None, seed: int) -> Rows:
         return rows
     order = np.random.default_rng(seed).permutation(len(rows))
     return rows[np.sort(first_in_order(order, n_rows, None if strata is None else strata[rows]))]
+
+
+def subset_of_groups(rows: Rows, n_rows: int, groups: Any, seed: int) -> Rows:
+    """As `subset`, but of whole groups."""
+    if n_rows >= len(rows):
+        return rows
+    _, numbers, sizes = np.unique(groups[rows], return_inverse=True, return_counts=True)
+    order = np.random.default_rng(seed).permutation(len(sizes))
+    n_groups = np.searchsorted(np.cumsum(sizes[order]), n_rows) + 1
+    return rows[np.isin(numbers, order[: max(n_groups, _FIRST_OF_EACH_CLASS)])]
 
 
 def first_in_order(order: Rows, n_rows: int, strata: Rows | None) -> Rows:

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from sklearn.base import is_classifier, is_regressor
+from sklearn.base import is_regressor
 from sklearn.utils import get_tags
 
 from halvetune.data.dataset import Dataset, Rows
@@ -16,11 +16,11 @@ from halvetune.errors import did_you_mean, listed, mistake
 _N_RANGES = 10  # Oversampling for a regression takes about its rarest tenth.
 
 
-def with_checked_target(data: Dataset, estimator: Any) -> Dataset:
-    """For a classifier, the result also has each row's class."""
+def with_checked_target(data: Dataset, estimator: Any, *, has_classes: bool) -> Dataset:
+    """With classes, the result also has each row's class."""
     y, name = data.y, type(estimator).__name__
     if y is None:
-        if get_tags(estimator).target_tags.required or is_classifier(estimator):
+        if get_tags(estimator).target_tags.required or has_classes:
             raise mistake("data.target", f"missing; {name} needs a column to predict")
         return data
     if not isinstance(y, np.ndarray):
@@ -30,7 +30,7 @@ def with_checked_target(data: Dataset, estimator: Any) -> Dataset:
     if is_regressor(estimator) and y.dtype.kind not in "biuf":
         problem = f"it holds values such as {y.ravel()[:1].tolist()[0]!r}"
         raise mistake("data.target", f"{problem}, but {name} predicts numbers; use a classifier")
-    if not is_classifier(estimator):
+    if not has_classes:
         return data
     if y.dtype.kind == "f" and len(fractional := y[y != y.round()]):
         problem = f"it is continuous, with values such as {fractional[0]:g}"
@@ -68,20 +68,25 @@ def require_rows_of_each_class(data: Dataset, n_folds: int) -> None:
     raise mistake("data.target", f"{problem} (as few as {counts.min()}); {fix}")
 
 
-def positive_label(data: Dataset, given: Any) -> Any:
+def positive_label(labels: Any, given: Any) -> Any:
     """The label that `data.positive` names, as the table has it."""
-    labels = np.unique(data.y) if data.strata is not None else np.array([])
-    if len(labels) != 2:
+    if labels is None or len(labels) != 2:
         raise mistake("data.positive", "it is for a classifier with two classes; remove it")
+    named = labels_named(given, labels)
+    if len(named) == 1:
+        return named[0]
+    if named:
+        raise mistake("data.positive", f"it may be any of {listed(named)}; write it in quotes")
+    hint = did_you_mean(str(given), map(str, labels)) or f"; the labels are {listed(labels)}"
+    raise mistake("data.positive", f"no row has the label {given!r}{hint}")
+
+
+def labels_named(given: Any, labels: Any) -> list[Any]:
+    """The labels that a value in a spec may stand for."""
     alike = [label for label in labels.tolist() if _meaning(label) == _meaning(given)]
     # YAML has made 1.1 of 1.10, so only text and whole numbers are spelt as the user spelt them.
     exact = [each for each in alike if str(each) == str(given) and not isinstance(given, float)]
-    if len(exact or alike) == 1:
-        return (exact or alike)[0]
-    if alike:
-        raise mistake("data.positive", f"it may be any of {listed(alike)}; write it in quotes")
-    hint = did_you_mean(str(given), map(str, labels)) or f"; the labels are {listed(labels)}"
-    raise mistake("data.positive", f"no row has the label {given!r}{hint}")
+    return exact or alike
 
 
 def _meaning(label: Any) -> Any:

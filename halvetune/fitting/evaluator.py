@@ -13,14 +13,16 @@ from sklearn.pipeline import Pipeline
 from halvetune.engine.jobs import DUMMY, Result
 from halvetune.fitting import scoring
 from halvetune.fitting.cache import Cache
-from halvetune.fitting.ensembles import FOREST, family_of
-from halvetune.fitting.pipelines import addressed_to, is_plain_pipeline, last_step, last_step_prefix
 from halvetune.fitting.predictions import Predictor
 from halvetune.fitting.problem import ROWS, Order, Problem, Report
 from halvetune.fitting.shortages import shortage_behind
 from halvetune.fitting.stages import Stage, Stages, copied
-from halvetune.fitting.threads import set_threads, thread_pools, threads
 from halvetune.fitting.training import Trainer
+from halvetune.models.conditions import Conditions, addressed_to
+from halvetune.models.pipelines import is_plain_pipeline, last_step, last_step_prefix
+from halvetune.models.registry import adapt
+from halvetune.models.threads import set_threads, thread_pools, threads
+from halvetune.models.wrapper import is_skipped
 
 _LONGEST_MESSAGE = 400
 
@@ -51,8 +53,9 @@ class Evaluator:
         estimator = self._problem.estimator_for(order)
         if order.job.is_refit:
             return self._refit(order, estimator, start)
-        # Only forests round the same on any number of threads; scores must not depend on --jobs.
-        if family_of(last_step(estimator)) is not FOREST:
+        if not adapt(
+            last_step(estimator)
+        ).rounds_alike_on_threads:  # Or scores would vary by --jobs.
             order = replace(order, threads=1)
         set_threads(estimator, 1)  # For good: a cached model or step is used again.
         result, model, stage = self._fitted(order, estimator, start)
@@ -68,19 +71,25 @@ class Evaluator:
         return Report(result, model=cloudpickle.dumps(whole))
 
     def _fitted(self, order: Order, estimator: Any, start: float) -> tuple[Result, Any, Stage]:
-        steps = [] if order.job.candidate == DUMMY else self._stages.steps(order, estimator)
-        stage = self._stages.after(order.job, estimator, steps)
-        params = self._fit_params(order, estimator)
-        model, rounds = self._trainer.train(order, last_step(estimator), stage, params)
+        problem, is_dummy = self._problem, order.job.candidate == DUMMY
+        preprocessing = None if is_dummy else problem.preprocessing_for(estimator)
+        steps = self._stages.steps(order, estimator, preprocessing)
+        stage, prefix = self._stages.after(order.job, estimator, steps), last_step_prefix(estimator)
+        params = {} if is_dummy else addressed_to(prefix, problem.fit_params)
+        row_params = {} if is_dummy else addressed_to(prefix, stage.train.row_params)
+        # A pipeline's steps may move the codes, or make other numbers of them.
+        has_codes = preprocessing and all(is_skipped(step.transformer) for step in steps[1:])
+        conditions = Conditions(
+            problem.seed,
+            categories=preprocessing.categories if preprocessing and has_codes else (),
+            stopping=problem.stopping,
+            rows_to_stop_on=stage.held.get("stopping"),
+        )
+        train = replace(stage.train, row_params=row_params)
+        model, rounds = self._trainer.train(order, last_step(estimator), train, params, conditions)
         seconds = time.perf_counter() - start
+        rounds = None if order.job.is_refit else rounds
         return Result(order.job, fit_seconds=seconds, rounds=rounds), model, stage
-
-    def _fit_params(self, order: Order, estimator: Any) -> dict[str, Any]:
-        if order.job.candidate == DUMMY:
-            return {}
-        preprocessing = self._problem.preprocessing
-        own = addressed_to(last_step_prefix(estimator), self._problem.fit_params)
-        return (preprocessing.fit_params if preprocessing else {}) | own
 
     def _scored(self, result: Result, estimator: Any, model: Any, stage: Stage) -> Result:
         start, scorers, job = time.perf_counter(), self._problem.scorers, result.job
@@ -107,6 +116,8 @@ class Evaluator:
             return Pipeline([*steps, ("model", model)]) if steps else model
         whole = copy(estimator)
         names = [name for name, _ in estimator.steps]
+        if len(stage.fitted) == len(names):  # The first is our own.
+            names.insert(0, "prepare" if "prepare" not in names else "prepare_table")
         whole.steps = list(zip(names, (*stage.fitted, model), strict=True))
         return whole
 

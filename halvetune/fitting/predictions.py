@@ -6,8 +6,8 @@ from functools import wraps
 from typing import Any
 
 import numpy as np
-from sklearn.utils import _safe_indexing
 
+from halvetune.compat import indexed
 from halvetune.data.dataset import Dataset
 
 _FINEST_FIRST = ("decision_function", "predict_proba", "predict")
@@ -38,7 +38,7 @@ class Predictor:
         if method is None or n_rows < 2 or not all(map(_all_alike, self._outputs.values())):
             return False
         rows = np.linspace(0, n_rows - 1, min(n_rows, _ROWS_TO_CALL_CONSTANT), dtype=int)
-        return _all_alike(getattr(self.model, method)(_safe_indexing(self.data.X, rows)))
+        return _all_alike(getattr(self.model, method)(indexed(self.data.X, rows)))
 
     def _remembering(self, name: str, predict: Callable[[Any], Any]) -> Callable[[Any], Any]:
         @wraps(predict)  # Scorers go by its name.

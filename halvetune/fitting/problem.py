@@ -7,22 +7,19 @@ from typing import Any
 from sklearn.base import is_classifier
 from sklearn.dummy import DummyClassifier, DummyRegressor
 
-from halvetune.data.dataset import Dataset
+from halvetune.data.dataset import Dataset, Rows
 from halvetune.data.folds import Fold
-from halvetune.data.preprocess import Preprocessing
+from halvetune.data.preprocess import Preprocessing, Preprocessor
 from halvetune.engine.jobs import DUMMY, Job, Result
 from halvetune.fitting.candidate_params import CandidateParams
+from halvetune.fitting.labels import UNLABELLED
 from halvetune.fitting.shortages import Shortage
+from halvetune.models.columns import intake_of
+from halvetune.models.conditions import Stopping
+from halvetune.models.walking import complete
 
 ROWS = "n_samples"
 EPOCHS = "epochs"
-
-
-@dataclass(frozen=True)
-class Stopping:
-    fraction: float
-    rounds: int
-    forward: bool
 
 
 @dataclass(frozen=True)
@@ -51,11 +48,15 @@ class Problem:
     folds: tuple[Fold, ...]
     estimator: Any
     scorers: dict[str, Any]
-    preprocessing: Preprocessing | None = None
+    preprocessor: Preprocessor | None = None
+    preprocessing: Preprocessing | None = None  # That of one candidate, to describe.
     fit_params: dict[str, Any] = field(default_factory=dict)
     resource: str = ROWS
     stopping: Stopping | None = None
+    labels: Any = None  # Sorted; None unless the target is one column of classes.
     positive: Any = None
+    has_unlabelled_rows: bool = False
+    ranks_queries: bool = False  # The groups are queries, which no subset may cut.
     seed: int = 0
     scores_training_rows: bool = False
     # A row subset is scored on the same share of the validation rows, but on no fewer than these.
@@ -83,13 +84,24 @@ class Problem:
 
     def estimator_for(self, order: Order) -> Any:
         if order.job.candidate == DUMMY:
-            return DummyClassifier() if is_classifier(self.estimator) else DummyRegressor()
+            has_classes = self.labels is not None or is_classifier(self.estimator)
+            return DummyClassifier() if has_classes else DummyRegressor()
         estimator = deepcopy(self.estimator)  # It is unfitted, and this is quicker than `clone`.
-        params = dict(self.preprocessing.estimator_params) if self.preprocessing else {}
-        estimator.set_params(**params | order.params.fresh())
-        if self.preprocessing:
-            estimator.set_params(**self.preprocessing.params_for(estimator))
+        estimator.set_params(**order.params.fresh())
+        complete(estimator, order.forms)
         return estimator
+
+    def preprocessing_for(self, estimator: Any) -> Preprocessing | None:
+        """By the candidate's own settings, so that one acts the same fixed or searched."""
+        if self.preprocessor is None:
+            return None
+        intake = intake_of(estimator, self.fit_params, self.preprocessor.columns)
+        return self.preprocessor.plan(intake)
+
+    def labelled(self, rows: Rows, data: Dataset | None = None) -> Rows:
+        """Those of the rows that can be scored."""
+        y = (data or self.data).y
+        return rows[y[rows] != UNLABELLED] if self.has_unlabelled_rows else rows
 
     def lineage(self, job: Job, forms: dict[str, Any]) -> tuple[str, float, int]:
         """Equal for jobs whose models differ only in how far they have grown."""

@@ -5,10 +5,14 @@ import warnings
 from typing import Any
 
 from sklearn.base import ClassifierMixin, RegressorMixin
-from sklearn.metrics._scorer import _Scorer
+from sklearn.metrics import class_likelihood_ratios
 
+from halvetune.compat import is_metric_scorer
 from halvetune.data.dataset import Dataset
 from halvetune.fitting.predictions import Predictor
+from halvetune.models.adapter import arguments_of
+from halvetune.models.pipelines import last_step
+from halvetune.models.registry import adapt
 
 _SCORES_THAT_ONLY_PREDICT = (ClassifierMixin.score, RegressorMixin.score)
 
@@ -19,11 +23,27 @@ def own_score(estimator: Any, *data: Any, **weights: Any) -> Any:
 
 def needs_whole_model(scorers: dict[str, Any]) -> bool:
     """A scorer that the user wrote may look at the pipeline's steps, or at the raw features."""
-    return not all(scorer is own_score or type(scorer) is _Scorer for scorer in scorers.values())
+    return not all(scorer is own_score or is_metric_scorer(scorer) for scorer in scorers.values())
 
 
-def arguments(data: Dataset) -> tuple[Any, ...]:
-    return (data.X,) if data.y is None else (data.X, data.y)
+def likelihood_ratio(
+    y_true: Any, y_pred: Any, *, labels: list[Any], place: int, sample_weight: Any = None
+) -> float:
+    """scikit-learn's scorers of these ratios cannot be told the positive label."""
+    ratios = class_likelihood_ratios(
+        y_true, y_pred, labels=labels, sample_weight=sample_weight, replace_undefined_by=1.0
+    )
+    return float(ratios[place])
+
+
+def scorer_for(scorer: Any, model: Any) -> Any:
+    return (adapt(last_step(model)).default_scorer() or scorer) if scorer is own_score else scorer
+
+
+def scorer_arguments(scorer: Any, data: Dataset) -> dict[str, Any]:
+    weights = {} if data.weights is None else {"sample_weight": data.weights}
+    takes_groups = data.groups is not None and "groups" in arguments_of(scorer)
+    return weights | ({"groups": data.groups} if takes_groups else {})
 
 
 def scores(scorers: dict[str, Any], predictor: Predictor) -> tuple[float, ...]:
@@ -56,7 +76,8 @@ def require_finite(name: str, score: float) -> None:
 
 def _score(scorer: Any, predictor: Predictor) -> Any:
     model, data = predictor.model, predictor.data
-    weights = {} if data.weights is None else {"sample_weight": data.weights}
+    scorer = scorer_for(scorer, model)
+    named = scorer_arguments(scorer, data)
     if scorer is own_score and getattr(type(model), "score", None) in _SCORES_THAT_ONLY_PREDICT:
-        return type(model).score(predictor, *arguments(data), **weights)
-    return scorer(predictor if type(scorer) is _Scorer else model, *arguments(data), **weights)
+        return type(model).score(predictor, *data.arguments(), **named)
+    return scorer(predictor if is_metric_scorer(scorer) else model, *data.arguments(), **named)

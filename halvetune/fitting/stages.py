@@ -12,12 +12,20 @@ from sklearn.utils import get_tags
 
 from halvetune.data.dataset import Dataset, Rows
 from halvetune.data.folds import stopping_split
-from halvetune.data.subsets import subset
+from halvetune.data.preprocess import Preprocessing
+from halvetune.data.subsets import subset, subset_of_groups
 from halvetune.engine.jobs import Job
 from halvetune.fitting.cache import Cache, size_of
-from halvetune.fitting.pipelines import addressed_to, is_plain_pipeline, is_skipped, shaping
+from halvetune.fitting.nesting import FIT_TRANSFORM, fit_in_place
 from halvetune.fitting.problem import Order, Problem
+from halvetune.fitting.relabelling import relabelled
 from halvetune.fitting.scoring import needs_whole_model
+from halvetune.models.conditions import Conditions, addressed_to
+from halvetune.models.ensembles import Booster
+from halvetune.models.pipelines import is_plain_pipeline, last_step, shaping
+from halvetune.models.registry import adapt
+from halvetune.models.walking import seed_generators
+from halvetune.models.wrapper import is_skipped
 
 _ROWS_TO_SEE_OVERFIT = 300
 _ROWS_FOR_A_FINE_CUT = 3000
@@ -27,8 +35,8 @@ _QUICK_BYTES_PER_SECOND = 100e6
 
 
 class Step(NamedTuple):
-    transformer: Any  # The job's own copy, which is fitted in place.
-    fit_params: dict[str, Any]
+    transformer: Any  # A pipeline's is the job's own copy, and is fitted in place.
+    prefix: str | None  # Of the fit parameters that are meant for it; None for our own step.
     key: str  # Equal where this step and all before it are the same.
 
 
@@ -51,32 +59,36 @@ class Stages:
         self._cache = cache
         self._keeps_steps = needs_whole_model(problem.scorers)
 
-    def steps(self, order: Order, estimator: Any) -> list[Step]:
-        if not is_plain_pipeline(estimator):
-            preprocessing = self._problem.preprocessing
-            return [Step(deepcopy(preprocessing.transformer), {}, "")] if preprocessing else []
-        names = [name for name, _ in estimator.steps]
-        return [
-            Step(
-                transformer,
-                addressed_to(f"{name}__", self._problem.fit_params),
-                name + shaping(order.forms, names[place + 1 :]),
-            )
-            for place, (name, transformer) in enumerate(estimator.steps[:-1])
-        ]
+    def steps(
+        self, order: Order, estimator: Any, preprocessing: Preprocessing | None
+    ) -> list[Step]:
+        steps, first_key = [], ""
+        if preprocessing:
+            ours = preprocessing.for_saving if order.job.is_refit else preprocessing.for_folds
+            first_key = f"{id(preprocessing)} "
+            steps.append(Step(ours, None, first_key))
+        if is_plain_pipeline(estimator):
+            names = [name for name, _ in estimator.steps]
+            for place, (name, transformer) in enumerate(estimator.steps[:-1]):
+                key = first_key + name + shaping(order.forms, names[place + 1 :])
+                steps.append(Step(transformer, f"{name}__", key))
+        return steps
 
     def after(self, job: Job, estimator: Any, steps: list[Step]) -> Stage:
         """The job's rows after `steps`; the caller may change them."""
         is_kernel = self._is_kernel(estimator)
-        key = (self._problem.row_share(job), job.fold, is_kernel, steps[-1].key if steps else None)
+        # A wrapper's boosters each set aside some of the rows that they get.
+        stops = bool(self._problem.stopping) and isinstance(adapt(last_step(estimator)), Booster)
+        rows = (self._problem.row_share(job), job.fold, is_kernel, stops)
+        key = (rows, steps[-1].key if steps else None)
         if cached := self._cache.get(key):
             return cached.copied()  # type: ignore[no-any-return]
         start = time.perf_counter()
         if steps:
             keeps_step = self._keeps_steps or job.is_refit
-            stage = _through(self.after(job, estimator, steps[:-1]), steps[-1], keeps_step)
+            stage = self._through(self.after(job, estimator, steps[:-1]), steps[-1], keeps_step)
         else:
-            stage = self._cut(job, is_kernel)
+            stage = self._cut(job, is_kernel, stops)
         if job.is_refit:
             return stage
         n_bytes = size_of(stage)
@@ -84,31 +96,33 @@ class Stages:
         is_kept = (n_bytes < _LARGE_BYTES or is_slow) and self._cache.put(key, stage, n_bytes)
         return stage.copied() if is_kept else stage
 
-    def _cut(self, job: Job, is_kernel: bool) -> Stage:
+    def _cut(self, job: Job, is_kernel: bool, stops: bool) -> Stage:
         problem, data = self._problem, self._problem.data
         if job.is_refit:
             return Stage(copied(data), {})
-        train, held = self._rows(job)
+        train, held = self._rows(job, stops)
         if problem.scores_training_rows:
-            held["train"] = train
+            held["train"] = problem.labelled(train)
         if problem.is_thinned(job):
-            held["sample"] = subset(train, _ROWS_TO_SEE_OVERFIT, data.strata, problem.seed)
+            held["sample"] = self._subset(
+                problem.labelled(train), _ROWS_TO_SEE_OVERFIT, problem.seed
+            )
 
         def part(rows: Rows) -> Dataset:
             return data.take(rows).against(train) if is_kernel else data.take(rows)
 
         return Stage(part(train), {name: part(rows) for name, rows in held.items()})
 
-    def _rows(self, job: Job) -> tuple[Rows, dict[str, Rows]]:
+    def _rows(self, job: Job, stops: bool) -> tuple[Rows, dict[str, Rows]]:
         problem, share = self._problem, self._problem.row_share(job)
         train, validation = problem.folds[job.fold]
-        strata, seed = problem.data.strata, problem.seed + job.fold
+        seed = problem.seed + job.fold
         n_validation = max(int(share * len(validation)), problem.least_validation_rows)
         if problem.is_thinned(job):  # Each cut is finer than the last, and is made on one fold.
             n_validation = max(n_validation, min(job.resource, _ROWS_FOR_A_FINE_CUT))
-        held = {"validation": subset(validation, n_validation, strata, seed)}
-        train = subset(train, int(share * len(train)), strata, seed)
-        if stopping := problem.stopping:
+        held = {"validation": self._subset(validation, n_validation, seed)}
+        train = self._subset(train, int(share * len(train)), seed)
+        if stops and (stopping := problem.stopping):
             keys = problem.data.keys().take(train)
             kept, last = stopping_split(
                 keys, stopping.fraction, forward=stopping.forward, seed=seed
@@ -117,27 +131,48 @@ class Stages:
                 train, held["stopping"] = train[kept], train[last]
         return train, held
 
+    def _subset(self, rows: Rows, n_rows: int, seed: int) -> Rows:
+        data = self._problem.data
+        if self._problem.ranks_queries:
+            return subset_of_groups(rows, n_rows, data.groups, seed)
+        return subset(rows, n_rows, data.strata, seed)
+
     def _is_kernel(self, estimator: Any) -> bool:
         data = self._problem.data
         return len(data) == data.n_features and get_tags(estimator).input_tags.pairwise
 
+    def _through(self, stage: Stage, step: Step, keeps_step: bool) -> Stage:
+        transformer, train, held = step.transformer, stage.train, stage.held
+        if step.prefix is None:
+            transformer = deepcopy(transformer)
+            train = replace(train, X=transformer.fit_transform(train.X, train.y))
+        elif not is_skipped(transformer):
+            train = self._fit_step(transformer, step.prefix, train)
+        if not (is_skipped(transformer) or hasattr(transformer, "fit_resample")):
+            held = {
+                name: replace(rows, X=transformer.transform(rows.X)) for name, rows in held.items()
+            }
+        return Stage(train, held, (*stage.fitted, transformer) if keeps_step else ())
 
-def _through(stage: Stage, step: Step, keeps_step: bool) -> Stage:
-    transformer, train, held = step.transformer, stage.train, stage.held
-    if hasattr(transformer, "fit_resample"):
-        train = Dataset(*transformer.fit_resample(train.X, train.y, **step.fit_params))
-    elif not is_skipped(transformer):
-        if hasattr(transformer, "fit_transform"):
-            X = transformer.fit_transform(train.X, train.y, **step.fit_params)
-        else:
-            X = transformer.fit(train.X, train.y, **step.fit_params).transform(train.X)
-        train = replace(train, X=X)
-        held = {name: replace(part, X=transformer.transform(part.X)) for name, part in held.items()}
-    return Stage(train, held, (*stage.fitted, transformer) if keeps_step else ())
+    def _fit_step(self, step: Any, prefix: str, train: Dataset) -> Dataset:
+        problem = self._problem
+        params, conditions = addressed_to(prefix, problem.fit_params), Conditions(problem.seed)
+        coded = relabelled(step, train.y, problem.labels, problem.positive)
+        seed_generators(step, problem.seed)
+        if hasattr(step, "fit_resample"):
+            X, y = step.fit_resample(train.X, coded.coded(train.y) if coded else train.y, **params)
+            return Dataset(X, coded.labels_[y] if coded else y)
+        own = replace(train, weights=None, row_params=addressed_to(prefix, train.row_params))
+        own = replace(own, y=coded.coded(own.y)) if coded else own
+        if hasattr(step, FIT_TRANSFORM):
+            return replace(train, X=fit_in_place(step, own, params, conditions, FIT_TRANSFORM))
+        step.fit(own.X, own.y, **params | own.row_params)
+        return replace(train, X=step.transform(own.X))
 
 
 def copied(data: Dataset) -> Dataset:
-    return replace(data, X=_copy(data.X), y=_copy(data.y), weights=_copy(data.weights))
+    X, y, weights = map(_copy, (data.X, data.y, data.weights))
+    return replace(data, X=X, y=y, weights=weights, row_params=deepcopy(data.row_params))
 
 
 def _copy(values: Any) -> Any:

@@ -29,7 +29,7 @@ else:
 
 
 class EarlyStopping(Section):
-    """Early stopping for LightGBM, XGBoost and HistGradientBoosting."""
+    """Early stopping for boosters, wherever they stand in the estimator."""
 
     fraction: Annotated[Fraction, expecting("a fraction between 0 and 1")] = Field(
         default=0.1, description="The share of each training fold that decides when to stop."

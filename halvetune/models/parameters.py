@@ -2,14 +2,13 @@
 
 import inspect
 import math
-from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from typing import Any
 
-from sklearn.utils._param_validation import HasMethods, make_constraint
-
+from halvetune.compat import asks_for_methods, declared_constraints
 from halvetune.keys.import_paths import is_import_path
+from halvetune.models.registry import adapter_class
 
 
 @lru_cache(maxsize=256)
@@ -26,10 +25,6 @@ def constructor_defaults(owner: type) -> dict[str, Any]:
     return defaults
 
 
-def comes_from(owner: type, package: str) -> bool:
-    return any(parent.__module__.partition(".")[0] == package for parent in owner.__mro__)
-
-
 @dataclass(frozen=True)
 class Parameter:
     owner: type
@@ -38,17 +33,16 @@ class Parameter:
 
     @cached_property
     def _constraints(self) -> list[Any]:
-        declared = getattr(self.owner, "_parameter_constraints", None)
-        listed = declared.get(self.name) if isinstance(declared, Mapping) else None
-        try:
-            return [make_constraint(each) for each in listed] if isinstance(listed, list) else []
-        except ValueError:  # Another library's own kind of constraint.
-            return []
+        return declared_constraints(self.owner, self.name)
 
     @property
     def takes_estimator(self) -> bool:
-        by_constraint = any(isinstance(each, HasMethods) for each in self._constraints)
+        by_constraint = any(map(asks_for_methods, self._constraints))
         return self.is_step or by_constraint or self.name.endswith(("estimator", "remainder"))
+
+    @property
+    def takes_class(self) -> bool:
+        return self.name in adapter_class(self.owner).uncalled_settings
 
     def accepts(self, value: Any) -> bool:
         return not self._constraints or any(_holds(each, value) for each in self._constraints)
@@ -56,7 +50,7 @@ class Parameter:
     def needs_tuple(self, items: list[Any]) -> bool:
         if not self.accepts(items):
             return self.accepts(tuple(items))
-        if self.name == "monotone_constraints" and comes_from(self.owner, "xgboost"):
+        if self.name in adapter_class(self.owner).tuple_settings:
             return True
         default = constructor_defaults(self.owner).get(self.name)
         return isinstance(default, tuple) and self.accepts(tuple(items))

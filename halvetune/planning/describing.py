@@ -7,7 +7,8 @@ from scipy import sparse
 
 from halvetune.data.dataset import feature_names
 from halvetune.data.folds import is_shuffled
-from halvetune.fitting.pipelines import is_plain_pipeline, is_skipped
+from halvetune.models.pipelines import is_plain_pipeline
+from halvetune.models.wrapper import is_skipped
 from halvetune.planning.plan import Plan
 
 

@@ -2,26 +2,32 @@
 
 from typing import Any
 
-import pandas as pd
-from sklearn.pipeline import Pipeline
+import numpy as np
 
 from halvetune.data.copies import with_copies
 from halvetune.data.dataset import Dataset
-from halvetune.data.folds import is_forward
+from halvetune.data.folds import Fold, is_forward
 from halvetune.data.overlap import require_new_rows
-from halvetune.data.preprocess import Preprocessing, plan_preprocessing, require_usable
 from halvetune.data.targets import positive_label, with_checked_target
-from halvetune.errors import MistakeCollector
+from halvetune.errors import MistakeCollector, mistake
 from halvetune.fitting.candidate_params import is_scalar
-from halvetune.fitting.pipelines import last_step
-from halvetune.fitting.problem import Problem, Stopping
+from halvetune.fitting.labels import UNLABELLED
+from halvetune.fitting.problem import Problem
 from halvetune.fitting.scoring import needs_whole_model
 from halvetune.methods.base import method_named
+from halvetune.models.conditions import Stopping
+from halvetune.models.pipelines import last_step
+from halvetune.models.walking import complete, places_in, seed_unseeded
 from halvetune.planning.abilities import Demands, check_abilities
+from halvetune.planning.columns import plan_columns
 from halvetune.planning.examples import examples_of
 from halvetune.planning.growth import growth_of
+from halvetune.planning.idle import check_searched_have_effect
+from halvetune.planning.labels import check_label_settings, classes_of, predicts_classes
+from halvetune.planning.links import check_inner_splits
 from halvetune.planning.plan import Plan
 from halvetune.planning.request import Request
+from halvetune.planning.row_params import with_row_params
 from halvetune.planning.rows import (
     in_time_order,
     notes_on_copies,
@@ -29,7 +35,6 @@ from halvetune.planning.rows import (
     splitter_and_folds,
 )
 from halvetune.planning.scorers import check_classes, suit_scorers
-from halvetune.planning.seeding import seed_unseeded
 
 
 def make_plan(request: Request) -> Plan:
@@ -38,22 +43,35 @@ def make_plan(request: Request) -> Plan:
     found, seed = MistakeCollector(), settings.random_state
     seed_unseeded([request.estimator, request.cv], seed)
     examples = request.examples or examples_of(request.estimator, space, seed)
-    check_abilities(_demands(request), examples, space.names)
+    notes = list(dict.fromkeys(note for each in examples for note in complete(each, space.names)))
+    data, fit_params = with_row_params(request.data, request.fit_params, examples[0], settings)
+    check_abilities(_demands(request, data, fit_params), examples, space.names)
 
-    forward = request.data.time is not None or is_forward(request.cv)
-    data = with_copies(with_checked_target(in_time_order(request.data), last_step(examples[0])))
+    model, forward = last_step(examples[0]), data.time is not None or is_forward(request.cv)
+    has_classes = predicts_classes(model, data.y, request.positive)
+    data = with_copies(with_checked_target(in_time_order(data), model, has_classes=has_classes))
     data, test = set_test_aside(data, request.test, forward=forward, seed=seed)
+    classes = classes_of(data, examples)
+    with found.check():
+        check_searched_have_effect(examples, space)
     with found.check():
         if test is not None and isinstance(request.test, Dataset):
             require_new_rows(data, test)
     with found.check():
-        positive = None if request.positive is None else positive_label(data, request.positive)
-        suit_scorers(scorers, data, examples, positive)
+        given = request.positive
+        positive = None if given is None else positive_label(classes.labels, given)
+        with found.check():
+            notes += check_label_settings(examples, data, classes, positive)
+        suit_scorers(scorers, data, examples, classes.labels, positive)
     with found.check():
-        preprocessing = _preprocessing(request, data, examples)
+        preprocessor, preprocessing = plan_columns(request, data.X, examples)
     with found.check():
         splitter, folds = splitter_and_folds(data, request.cv, seed)
-        notes = notes_on_copies(data, folds) + check_classes(scorers, data, folds, test)
+        if classes.n_unlabelled:
+            folds, test = _scoring_only_labelled(data, folds, test)
+        notes += notes_on_copies(data, folds)
+        notes += check_classes(scorers, data, classes.labels, folds, test)
+        check_inner_splits(examples, data, folds, settings)
         method_class = method_named(settings.method)
         method = method_class(settings, space.is_grid, data, splitter, folds, examples[0])
         candidates = method.candidates(space)
@@ -70,11 +88,15 @@ def make_plan(request: Request) -> Plan:
         folds=folds,
         estimator=request.estimator,
         scorers=scorers,
+        preprocessor=preprocessor,
         preprocessing=preprocessing,
-        fit_params=request.fit_params,
+        fit_params=fit_params,
         resource=settings.resource,
         stopping=Stopping(stopping.fraction, stopping.rounds, forward) if stopping else None,
+        labels=classes.labels,
         positive=positive,
+        has_unlabelled_rows=classes.n_unlabelled > 0,
+        ranks_queries=any(place.adapter.is_ranker for place in places_in(examples[0])),
         seed=seed,
         scores_training_rows=settings.return_train_score,
         least_validation_rows=method.least_validation_rows,
@@ -89,21 +111,23 @@ def make_plan(request: Request) -> Plan:
     )
 
 
-def _demands(request: Request) -> Demands:
+def _demands(request: Request, data: Dataset, fit_params: dict[str, Any]) -> Demands:
     return Demands(
         request.settings,
-        list(request.fit_params),
-        has_weights=request.data.weights is not None,
-        has_test_or_time=request.test is not None or request.data.time is not None,
+        fit_params | data.row_params,
+        has_weights=data.weights is not None,
+        has_groups=data.groups is not None,
+        has_test_or_time=request.test is not None or data.time is not None,
     )
 
 
-def _preprocessing(request: Request, data: Dataset, examples: list[Any]) -> Preprocessing | None:
-    is_bare = not isinstance(request.estimator, Pipeline)
-    is_wanted = (
-        request.settings.preprocess == "auto" and is_bare and isinstance(data.X, pd.DataFrame)
-    )
-    planned = plan_preprocessing(data.X, request.estimator, request.padded) if is_wanted else None
-    if planned is None:
-        require_usable(data.X, examples)
-    return planned
+def _scoring_only_labelled(
+    data: Dataset, folds: tuple[Fold, ...], test: Dataset | None
+) -> tuple[tuple[Fold, ...], Dataset | None]:
+    folds = tuple(Fold(train, scored[data.y[scored] != UNLABELLED]) for train, scored in folds)
+    test = test and test.take(np.flatnonzero(test.y != UNLABELLED))
+    if not all(len(fold.validation) for fold in folds):
+        raise mistake("cv", "a fold has no labelled row to score; remove cv, or use fewer folds")
+    if test is not None and not len(test):
+        raise mistake("data.test", "none of its rows has a label; choose other test rows")
+    return folds, test

@@ -4,13 +4,15 @@ from collections.abc import Iterable, Mapping
 from difflib import get_close_matches
 from typing import Any
 
-from halvetune.errors import KeyPath, MistakeCollector, Mistakes, mistake
+from halvetune.errors import KeyPath, MistakeCollector, Mistakes, did_you_mean, mistake
 from halvetune.fitting.problem import EPOCHS, ROWS
 from halvetune.keys.kinds import subspaces_of
 from halvetune.methods.settings import Settings
-from halvetune.models.booster_names import clashes, main_names
+from halvetune.models.adapter import Adapter, arguments_of, takes_argument
+from halvetune.models.aliases import clashes, main_names, names_set_on
 from halvetune.models.parameters import Parameter, constructor_defaults
-from halvetune.planning.seeding import seed_unseeded
+from halvetune.models.registry import adapt
+from halvetune.models.walking import seed_unseeded
 from halvetune.space.dimensions import Choices, Dimension, as_plain, dimension_of
 from halvetune.space.space import Space
 from halvetune.space.subspace import Subspace
@@ -126,6 +128,11 @@ class SubspaceReader:
 
     def _parameters_named(self, name: str, key: KeyPath) -> list[Parameter]:
         path, _, leaf = name.rpartition("__")
+        holder, _, component = path.rpartition("__")
+        if path and path not in self._unread:
+            holders = [adapt(each) for each in self._owners(holder, name, key)]
+            if holders and all(component in each.uncalled_settings for each in holders):
+                return self._component_parameters(holders, f"{component}__{leaf}", path, key)
         owners = self._owners(path, name, key)
         parameters = []
         for owner in owners:
@@ -134,6 +141,19 @@ class SubspaceReader:
             is_step = leaf not in _own_names(owner)
             parameters.append(Parameter(type(owner), leaf, is_step))
         return list(dict.fromkeys(parameters))
+
+    def _component_parameters(
+        self, holders: list[Adapter], name: str, path: str, key: KeyPath
+    ) -> list[Parameter]:
+        """Those of a class that the estimator is given, and makes an instance of itself."""
+        swapped, leaf = self._dimensions.get(path), name.rpartition("__")[2]
+        given = [holder.get(path.rpartition("__")[2]) for holder in holders]
+        for each in swapped.values if isinstance(swapped, Choices) else given:
+            kind = each if isinstance(each, type) else type(each)
+            if not takes_argument(kind, leaf):
+                hint = did_you_mean(leaf, arguments_of(kind))
+                raise mistake(key, f"{kind.__name__} has no parameter {leaf!r}{hint}")
+        return [Parameter(type(holder.model), name) for holder in holders]
 
     def _owners(self, path: str, name: str, key: KeyPath) -> list[Any]:
         """Each object that can stand at the path; none if the path has a mistake of its own."""
@@ -165,13 +185,15 @@ class SubspaceReader:
         by_path: dict[str, dict[str, KeyPath]] = {}
         for name, key in keys.items():
             path, _, leaf = name.rpartition("__")
+            if any("__" in each.name for each in self._parameters.get(name, ())):
+                continue  # It belongs to a component, which has no aliases.
             by_path.setdefault(path, {})[leaf] = key
         found = [
             clash
             for path, given in by_path.items()
             for owner in self._owners(path, path, ())
             if main_names(type(owner))
-            for clash in clashes(type(owner), given, _names_set_on(owner))
+            for clash in clashes(type(owner), given, names_set_on(owner))
         ]
         if found:
             raise Mistakes(*found)
@@ -204,15 +226,6 @@ def _full_names(owner: Any, prefix: str = "") -> list[str]:
     nested = _params_of(owner).items()
     extras = [f"{path}__{name}" for path, each in nested for name in main_names(type(each))]
     return [prefix + name for name in sorted({*_names_of(owner), *extras})]
-
-
-def _names_set_on(booster: Any) -> list[str]:
-    kind: type = type(booster)
-    defaults = constructor_defaults(kind)
-    params = _params_of(booster, deep=False).items()
-    changed = [name for name, value in params if repr(value) != repr(defaults.get(name, ...))]
-    # The search itself seeds estimators and sets their threads.
-    return [name for name in changed if name not in ("random_state", "n_jobs")]
 
 
 def _nearest(name: str, known: Iterable[str]) -> str:

@@ -5,9 +5,9 @@ import time
 from halvetune.engine.earlier import Earlier
 from halvetune.engine.jobs import REFIT, Result
 from halvetune.engine.ladder import Entry
-from halvetune.fitting.ensembles import FOREST, family_of
-from halvetune.fitting.pipelines import last_step
 from halvetune.fitting.problem import Report
+from halvetune.models.pipelines import last_step
+from halvetune.models.registry import adapt
 from halvetune.planning.plan import Plan
 from halvetune.results.claim import Claim
 from halvetune.results.edges import advice_on_edges
@@ -45,7 +45,7 @@ class Loop:
         self._budget = Budget(plan, started, self._pace)
         self._refits = Refits(plan)
         self._fatal: str | None = None
-        self._lends_threads = family_of(last_step(plan.problem.estimator)) is FOREST
+        self._lends_threads = adapt(last_step(plan.problem.estimator)).rounds_alike_on_threads
 
     @property
     def elapsed(self) -> float:

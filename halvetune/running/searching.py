@@ -9,7 +9,7 @@ from halvetune.engine.earlier import Earlier
 from halvetune.engine.jobs import DUMMY, UNTUNED, Job
 from halvetune.engine.policy import Field
 from halvetune.engine.search import Search
-from halvetune.fitting.pipelines import is_plain_pipeline, shaping
+from halvetune.models.pipelines import is_plain_pipeline, shaping
 from halvetune.planning.plan import Plan
 
 

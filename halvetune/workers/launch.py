@@ -25,8 +25,6 @@ ONE_THREAD = {
 # Or glibc hands each fit's arrays back to the kernel, and the next fit faults them in again.
 _KEEP_MEMORY = {"MALLOC_MMAP_THRESHOLD_": str(2**25), "MALLOC_TRIM_THRESHOLD_": str(2**27)}
 _START_METHOD_VARIABLE = "HALVETUNE_START_METHOD"
-# Other libraries may start threads as they load, which a fork does not survive.
-_SAFE_TO_FORK = ("sklearn.", "lightgbm.", "xgboost.", "imblearn.")
 # A socket's path holds 107 bytes, of which the fork server's own names take 32.
 _LONGEST_SOCKET_FOLDER = 75
 
@@ -55,7 +53,7 @@ def warm_up(import_paths: Iterable[str]) -> None:
     """Have the fork server import what the spec names, while this process does the same."""
     if start_method() != "forkserver":
         return
-    modules = {path.rpartition(".")[0] for path in import_paths if path.startswith(_SAFE_TO_FORK)}
+    modules = {path.rpartition(".")[0] for path in import_paths}
     with reporting_scratch_errors(), _surroundings({PRELOAD_VARIABLE: " ".join(sorted(modules))}):
         _server_of(os.getpid()).ensure_running()
 

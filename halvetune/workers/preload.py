@@ -6,15 +6,17 @@ import importlib
 import os
 from contextlib import suppress
 
-from halvetune.workers.launch import PRELOAD_VARIABLE
-from halvetune.workers.scratch import remove_abandoned
-
-_OURS = "halvetune.workers.process"
-
 gc.disable()
-for _name in (_OURS, *os.environ.pop(PRELOAD_VARIABLE, "").split()):
+
+from halvetune.models.registry import is_safe_to_fork  # noqa: E402
+from halvetune.workers import process  # noqa: E402, F401
+from halvetune.workers.launch import PRELOAD_VARIABLE  # noqa: E402
+from halvetune.workers.scratch import remove_abandoned  # noqa: E402
+
+for _name in os.environ.pop(PRELOAD_VARIABLE, "").split():
     with suppress(Exception):  # The parent imports the same, and reports what is wrong.
-        importlib.import_module(_name)
+        if is_safe_to_fork(_name.partition(".")[0]):
+            importlib.import_module(_name)
 gc.freeze()
 gc.enable()
 # Whoever reads the parent's output waits for this process too, so skip its slow teardown.

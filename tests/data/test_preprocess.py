@@ -12,8 +12,12 @@ from sklearn.neighbors import KNeighborsRegressor
 from sklearn.pipeline import Pipeline, make_pipeline
 from sklearn.preprocessing import OneHotEncoder
 
-from halvetune.data.preprocess import Kind, column_kinds, plan_preprocessing
+from halvetune.data.dataset import Dataset
+from halvetune.data.preprocess import Kind, Preprocessor, column_kinds
 from halvetune.errors import Mistakes
+from halvetune.fitting.nesting import fit_in_place
+from halvetune.models.columns import intake_of
+from halvetune.models.conditions import Conditions
 
 pytestmark = pytest.mark.filterwarnings("error")
 N = 120
@@ -33,6 +37,11 @@ def xgboost(**params):
     return pytest.importorskip("xgboost").XGBRegressor(n_estimators=5, n_jobs=1, **params)
 
 
+def catboost():
+    quiet = {"verbose": False, "allow_writing_files": False}
+    return pytest.importorskip("catboost").CatBoostRegressor(5, thread_count=1, **quiet)
+
+
 def forest():
     return RandomForestRegressor(3, random_state=0)
 
@@ -42,15 +51,20 @@ def voting():
 
 
 BOOSTERS = [histogram, lightgbm, xgboost]
-ESTIMATORS = [*BOOSTERS, Ridge, KNeighborsRegressor, forest, voting]
+ESTIMATORS = [*BOOSTERS, catboost, Ridge, KNeighborsRegressor, forest, voting]
+
+
+def plan_preprocessing(X, estimator):
+    preprocessor = Preprocessor(X)
+    return preprocessor.plan(intake_of(estimator, {}, preprocessor.columns))
 
 
 def fit(X, y, estimator, rows=slice(None)):
-    plan = plan_preprocessing(X, estimator)
-    model = clone(estimator).set_params(**plan.estimator_params)
-    pipeline = Pipeline([("prepare", clone(plan.transformer)), ("model", model)])
-    fit_params = {f"model__{key}": value for key, value in plan.fit_params.items()}
-    return pipeline.fit(X.iloc[rows], y[rows], **fit_params)
+    plan, model = plan_preprocessing(X, estimator), clone(estimator)
+    prepare = clone(plan.for_saving)
+    train = Dataset(prepare.fit_transform(X.iloc[rows]), y[rows])
+    fit_in_place(model, train, {}, Conditions(categories=plan.categories))
+    return Pipeline([("prepare", prepare), ("model", model)])
 
 
 @pytest.fixture
@@ -93,6 +107,9 @@ def test_a_messy_table_is_fitted_on_a_subset_with_empty_columns(make, messy, y):
 
     saved = pickle.dumps(model)
     assert b"halvetune" not in saved
+    names = pickle.loads(saved)[:-1].get_feature_names_out()
+    assert len(names) == model[:-1].transform(messy).shape[1]
+    assert {"flag", "day_month", "wait"} < set(names)
     shuffled = messy.iloc[:, ::-1].assign(extra="x")
     np.testing.assert_array_equal(pickle.loads(saved).predict(shuffled), predictions)
 
@@ -115,21 +132,14 @@ def test_complete_numbers_give_the_same_bits_as_the_bare_estimator(make, dtypes,
     assert np.isfinite(model.predict(X.assign(a=np.nan))).all()
 
 
-@pytest.mark.parametrize(
-    ("make", "params", "fit_params"),
-    [
-        (histogram, {"categorical_features": [1]}, {}),
-        (lightgbm, {}, {"categorical_feature": [1]}),
-        (xgboost, {"enable_categorical": True, "feature_types": ["q", "c", "q"]}, {}),
-    ],
-)
-def test_boosters_get_codes_and_gaps_in_the_tables_order(make, params, fit_params):
+@pytest.mark.parametrize("make", BOOSTERS)
+def test_boosters_get_codes_and_gaps_in_the_tables_order(make):
     X = pd.DataFrame({"a": [1, np.nan, 3], "city": ["Rome", None, "Oslo"], "b": [7, 8, 9]})
     plan = plan_preprocessing(X, make())
-    assert (plan.estimator_params, plan.fit_params) == (params, fit_params)
+    assert plan.categories == (1,)
     assert plan.treatments == {"a": "number, gaps kept", "city": "native category", "b": "number"}
     expected = [[1, 1, 7], [np.nan, np.nan, 8], [3, 0, 9]]
-    np.testing.assert_array_equal(plan.transformer.fit_transform(X), expected)
+    np.testing.assert_array_equal(plan.for_folds.fit_transform(X), expected)
 
 
 @pytest.mark.parametrize("max_bins", [255, 16])
@@ -143,8 +153,10 @@ def test_the_users_own_column_parameters_are_respected(messy, y):
     X = messy[["flag", "city", "count"]]
     estimator = histogram(categorical_features=["count", "city"], monotonic_cst={"flag": 1})
     assert fit(X, y, estimator)["model"].is_categorical_.tolist() == [False, True, True]
-    assert plan_preprocessing(X, lightgbm(cat_column=[2])).fit_params == {}
-    assert plan_preprocessing(X, xgboost(tree_method="exact")).estimator_params == {}
+    assert (
+        plan_preprocessing(X, lightgbm(cat_column=[2])).treatments["city"] == "category, as codes"
+    )
+    assert plan_preprocessing(X, xgboost(tree_method="exact")).categories == ()
     with pytest.raises(Mistakes, match=r"'day'.*monotonic_cst"):
         plan_preprocessing(messy[["day", "flag"]], histogram(monotonic_cst=[0, 1]))
 
@@ -158,7 +170,7 @@ def test_a_wrapped_pipeline_gets_the_table_as_it_is(messy, y):
 
 def test_statistics_come_from_the_fitted_rows_alone():
     X = pd.DataFrame({"a": [1, 3, np.nan, 1000], "b": ["x", "y", "x", "z"]})
-    transformer = plan_preprocessing(X, Ridge()).transformer.fit(X.head(3))
+    transformer = plan_preprocessing(X, Ridge()).for_folds.fit(X.head(3))
     assert transformer.transform(X).tolist() == [[1, 1, 0], [3, 0, 1], [2, 1, 0], [1000, 0, 0]]
 
 
@@ -167,7 +179,7 @@ def test_statistics_come_from_the_fitted_rows_alone():
 )
 def test_wide_encodings_are_bounded_and_sparse_where_allowed(make, is_sparse):
     X = pd.DataFrame({name: [f"v{i % 100}" for i in range(300)] for name in "abcdefghi"})
-    encoded = plan_preprocessing(X, make()).transformer.fit_transform(X)
+    encoded = plan_preprocessing(X, make()).for_folds.fit_transform(X)
     assert (encoded.shape, sparse.issparse(encoded)) == ((300, 9 * 64), is_sparse)
 
 
@@ -175,7 +187,7 @@ def test_dates_become_calendar_fields():
     X = pd.DataFrame({"at": ["2024-02-29T13:00:00Z", "2023-12-31 01:00:00+01:00"]})
     plan = plan_preprocessing(X, Ridge())
     assert plan.treatments == {"at": "date, as year, month, day, day_of_week, hour"}
-    assert plan.transformer.fit_transform(X).tolist() == [
+    assert plan.for_folds.fit_transform(X).tolist() == [
         [2024, 2, 29, 3, 13],
         [2023, 12, 31, 6, 0],
     ]
@@ -227,7 +239,7 @@ def test_column_kinds(messy):
 
 def test_integers_stay_integers_and_a_later_gap_gets_the_commonest_value():
     X = pd.DataFrame({"a": [1, 7, 7, 9], "b": [4, 4, 5, 6]})
-    transformer = plan_preprocessing(X, Ridge()).transformer
+    transformer = plan_preprocessing(X, Ridge()).for_folds
     assert transformer.fit_transform(X).dtype == np.int64
     later = pd.DataFrame({"a": [np.nan, 2.5], "b": pd.Series([np.inf, np.nan], dtype=object)})
     assert transformer.transform(later).tolist() == [[7, np.inf], [2.5, 4]]
@@ -236,4 +248,4 @@ def test_integers_stay_integers_and_a_later_gap_gets_the_commonest_value():
 @pytest.mark.parametrize(("n_words", "width"), [(62, 63), (63, 64), (64, 64), (65, 64)])
 def test_a_gap_counts_towards_the_one_hot_limit(n_words, width):
     X = pd.DataFrame({"shop": [None, *(f"s{i}" for i in range(n_words))] * 3})
-    assert plan_preprocessing(X, Ridge()).transformer.fit_transform(X).shape[1] == width
+    assert plan_preprocessing(X, Ridge()).for_folds.fit_transform(X).shape[1] == width

@@ -3,14 +3,15 @@
 import numpy as np
 import pandas as pd
 import pytest
+from halvetune.fitting.ensembles import family_of
+from halvetune.fitting.thinning import thin
 from lightgbm import LGBMRegressor
 from sklearn.datasets import make_friedman1
 from sklearn.ensemble import RandomForestRegressor
 from sklearn.model_selection import KFold, cross_val_score
 
 import halvetune
-from halvetune.fitting.ensembles import family_of
-from halvetune.fitting.thinning import thin
+from halvetune.models.registry import adapt
 from tests.scripted import journalled
 
 FRIEDMAN = {"loader": "sklearn.datasets.make_friedman1", "params": {"n_samples": 3000, "noise": 1}}
@@ -106,7 +107,7 @@ def test_a_file_sorted_by_its_target_has_the_winner_of_a_full_search(tune, tmp_p
     ],
 )
 def test_a_thinned_ensemble_takes_fewer_and_longer_steps(model, share, expected):
-    thin(model, family_of(model), share)
+    adapt(model).thin(share)
     assert {name: getattr(model, name) for name in expected} == pytest.approx(expected)
 
 

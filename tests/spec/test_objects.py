@@ -8,7 +8,7 @@ from sklearn.model_selection import KFold, RepeatedKFold
 from sklearn.pipeline import Pipeline
 
 from halvetune.errors import HalvetuneError, Mistakes
-from halvetune.planning.seeding import seed_unseeded
+from halvetune.models.walking import seed_unseeded
 from halvetune.spec import parse_value
 from halvetune.spec.building.importing import importable, local_sources, resolve
 from halvetune.spec.building.objects import build

@@ -1,5 +1,8 @@
-"""`init`: a first spec for a table. Each file in `models/` is one choice of `--model`."""
+"""`init`: a first spec for a table. Each file in `models/starters/` is one choice of `--model`."""
 
 from pathlib import Path
 
-MODELS = {path.stem: path for path in sorted(Path(__file__).with_name("models").glob("*.yaml"))}
+from halvetune import models
+
+_STARTERS = Path(models.__file__).with_name("starters")
+MODELS = {path.stem: path for path in sorted(_STARTERS.glob("*.yaml"))}

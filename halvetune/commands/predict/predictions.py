@@ -13,7 +13,7 @@ from halvetune.commands.fixes_as_options import fixes_as_options
 from halvetune.commands.predict.new_rows import NewRows, Request, read_rows
 from halvetune.commands.predict.saved_run import SavedRun
 from halvetune.errors import HalvetuneError, listed
-from halvetune.fitting.pipelines import last_step
+from halvetune.models.pipelines import last_step
 from halvetune.results import folder as files
 from halvetune.results.csv_text import to_csv
 from halvetune.results.replacing import replace_file

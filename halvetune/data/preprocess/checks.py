@@ -29,9 +29,8 @@ def check_columns(X: pd.DataFrame, kinds: Mapping[str, Kind], pinned_by: str | N
     for name, kind in kinds.items():
         problem = _problem(name, X[name], kind)
         if not problem and pinned_by and kind in (*LEFT_OUT, Kind.DATE):
-            problem = (
-                f"({kind}) would not stay one column, which {pinned_by} needs; make it numbers"
-            )
+            fix = "give it the dtype float" if X[name].dtype.kind in "iu" else "make it numbers"
+            problem = f"({kind}) would not stay one column, which {pinned_by} needs; {fix}"
         if problem:
             drop = Message(", or leave it out with ", Fix("data.drop", [name]))
             mistakes.add("data", Message(f"column {name!r} ", problem, drop))

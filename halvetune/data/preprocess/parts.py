@@ -4,7 +4,8 @@ A function of ours in their place would tie every saved model to halvetune.
 """
 
 from collections.abc import Callable
-from operator import attrgetter, itemgetter, methodcaller
+from functools import partial
+from operator import attrgetter, is_, itemgetter, methodcaller
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -20,7 +21,20 @@ Transformer: TypeAlias = Any
 
 
 def calling(function: Callable[..., Any], **arguments: Any) -> Transformer:
-    return FunctionTransformer(function, kw_args=arguments or None)
+    """For a function that keeps each column in its place."""
+    return FunctionTransformer(function, kw_args=arguments or None, feature_names_out="one-to-one")
+
+
+def making(names: list[str], function: Callable[..., Any], **arguments: Any) -> Transformer:
+    """For a function that gives these columns."""
+    # Whatever else it is called with, `max` picks the argument that is `names`.
+    always_names = partial(max, names, key=partial(is_, names))
+    return FunctionTransformer(function, kw_args=arguments or None, feature_names_out=always_names)
+
+
+def in_turn(*functions: Callable[..., Any]) -> Callable[..., Any]:
+    """One function from several, whose results in between need not be tables."""
+    return make_pipeline(*map(FunctionTransformer, functions)).transform  # type: ignore[no-any-return]
 
 
 def chain(*steps: Transformer) -> Transformer:
@@ -33,7 +47,11 @@ def chain(*steps: Transformer) -> Transformer:
 
 
 def pick(names: list[str]) -> Transformer:
-    return calling(itemgetter(names))
+    return making(names, itemgetter(names))
+
+
+def to_table(names: list[str]) -> Transformer:
+    return making(names, pd.DataFrame, columns=names)
 
 
 def to_array(dtype: Any) -> Transformer:
@@ -61,29 +79,29 @@ def to_numbers() -> Transformer:
     )
 
 
-def trim(names: list[str]) -> Transformer:
+def trim(names: list[str], columns: list[str]) -> Transformer:
     """For those who hand the saved model a table that pandas has read from a padded file."""
-    as_text = calling(methodcaller("astype", dict.fromkeys(names, "string")))
+    as_text = methodcaller("astype", dict.fromkeys(names, "string"))
     padding = {name: {r"^\s+|\s+$": ""} for name in names}
-    return chain(as_text, calling(methodcaller("replace", padding, regex=True)))
+    unpadded = methodcaller("replace", padding, regex=True)
+    return making(columns, in_turn(itemgetter(columns), as_text, unpadded))
 
 
-def to_seconds() -> Transformer:
-    return chain(
-        calling(pd.to_timedelta),
-        calling(methodcaller("div", pd.Timedelta(seconds=1))),
-        calling(methodcaller("to_frame")),
-        to_array(float),
+def to_seconds(name: str) -> Transformer:
+    divide = methodcaller("div", pd.Timedelta(seconds=1))
+    seconds = in_turn(itemgetter(name), pd.to_timedelta, divide, methodcaller("to_frame"))
+    return chain(calling(seconds), to_array(float))
+
+
+def to_date_fields(name: str, fields: list[str]) -> Transformer:
+    split = in_turn(
+        itemgetter(name),
+        partial(pd.to_datetime, **DATE_PARSING),
+        attrgetter(*(f"dt.{field}" for field in fields)),
+        partial(np.array, dtype=float),
+        np.transpose,
     )
-
-
-def to_date_fields(fields: list[str]) -> Transformer:
-    return chain(
-        calling(pd.to_datetime, **DATE_PARSING),
-        calling(attrgetter(*(f"dt.{field}" for field in fields))),
-        calling(np.array, dtype=float),
-        calling(np.transpose),
-    )
+    return making([f"{name}_{field}" for field in fields], split)
 
 
 def impute(strategy: str) -> Transformer:
@@ -96,14 +114,13 @@ def fill_with(values: Any) -> Transformer:
     return chain(calling(methodcaller("infer_objects")), fill)
 
 
-def fill_empty_columns(width: int) -> Transformer:
+def fill_empty_columns(names: list[str]) -> Transformer:
     """Zeros for the columns that have no value at all in the fitted rows; other gaps stay."""
-    # A callable selector is evaluated at fit, and a bound method of a pipeline is one that pickles.
-    is_empty = make_pipeline(calling(pd.isna), calling(np.all, axis=0)).fit_transform
-    names = [f"x{position}" for position in range(width)]
+    is_empty = in_turn(pd.isna, partial(np.all, axis=0))
+    places = [f"x{place}" for place in range(len(names))]
     fill = ColumnTransformer(
         [("empty", impute("constant"), is_empty)],
         remainder="passthrough",
         verbose_feature_names_out=False,
     ).set_output(transform="pandas")
-    return chain(calling(pd.DataFrame, columns=names), fill, pick(names), calling(np.asarray))
+    return chain(to_table(places), fill, pick(places), making(names, np.asarray))

@@ -1,148 +1,187 @@
 """Put the blocks together into one unfitted transformer."""
 
+import re
 from collections.abc import Collection, Mapping
-from dataclasses import dataclass, field, replace
-from operator import methodcaller
+from dataclasses import dataclass, replace
+from functools import cached_property
+from operator import itemgetter, methodcaller
 from typing import Any
 
 import numpy as np
 import pandas as pd
 from sklearn.compose import ColumnTransformer
 
-from halvetune.data.preprocess import estimators, parts
-from halvetune.data.preprocess.blocks import MOST_ONE_HOT, Block, Style, blocks_for
+from halvetune.data.preprocess import parts
+from halvetune.data.preprocess.blocks import MOST_ONE_HOT, Block, blocks_for
 from halvetune.data.preprocess.checks import LEFT_OUT, check_columns, check_names
-from halvetune.data.preprocess.estimators import Booster
+from halvetune.data.preprocess.intake import Intake
 from halvetune.data.preprocess.kinds import Kind, is_named_identifier, kind_of
 from halvetune.errors import mistake
 
 # Up to this many one-hot columns, dense input is cheap, and no solver refuses it.
 _WIDEST_DENSE = 512
+_NO_LIMIT = 2**30
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Preprocessing:
-    """An unfitted transformer, what the estimator must be told of its output, and a summary."""
+    """Unfitted transformers, what the estimator must be told of their output, and a summary."""
 
-    transformer: Any
-    estimator_params: dict[str, Any]
-    fit_params: dict[str, Any]
+    for_folds: Any
+    for_saving: Any  # It may give the same values as a table with names, which is slower.
     treatments: dict[str, str]
-    # How many categories each native column has at most, by its position in the output.
-    n_categories: dict[int, int] = field(default_factory=dict)
-
+    categories: tuple[int, ...] = ()  # The places of the outputs that are codes.
     left_out: tuple[str, ...] = ()
 
-    def params_for(self, candidate: Any) -> dict[str, Any]:
-        """To set last: categories that this candidate cannot take natively reach it as codes."""
-        return estimators.codes_settings(candidate, self.n_categories) if self.n_categories else {}
+
+class Preprocessor:
+    """Plans once for each way in which a table's candidates want it."""
+
+    def __init__(self, X: pd.DataFrame, padded: Collection[str] = (), *, is_raw: bool = False):
+        """The `padded` columns have spaces around their values in the file, though not in `X`."""
+        self.columns = [str(name) for name in X.columns]
+        self._given = X
+        self._padded = padded
+        self._is_raw = is_raw  # Only identifiers are to be left out.
+        self._plans: dict[Intake, Preprocessing] = {}
+
+    def plan(self, intake: Intake) -> Preprocessing:
+        """Raises `Mistakes` for all columns that have no sound treatment."""
+        if intake.is_pairwise:  # Each fold has other columns.
+            intake = Intake(is_pairwise=True)
+        elif intake.takes_raw_table or self._is_raw:
+            intake = replace(intake, takes_raw_table=True, most_codes=None)
+        elif (intake.most_codes or 0) > self._most_values + 3:  # With spare codes, none differ.
+            intake = replace(intake, most_codes=_NO_LIMIT)
+        if intake not in self._plans:
+            self._plans[intake] = self._new_plan(intake)
+        return self._plans[intake]
+
+    @property
+    def _has_text_names(self) -> bool:
+        return all(type(name) is str for name in self._given.columns)
+
+    @property
+    def _table(self) -> pd.DataFrame:
+        return self._given if self._has_text_names else self._given.rename(columns=str)
+
+    @cached_property
+    def _kinds(self) -> dict[str, Kind]:
+        check_names(self._given)
+        return {str(name): kind_of(column) for name, column in self._table.items()}
+
+    @cached_property
+    def _most_values(self) -> int:
+        categories = [name for name, kind in self._kinds.items() if kind is Kind.CATEGORY]
+        return max((self._table[name].nunique() for name in categories), default=0)
+
+    def _identifiers(self, intake: Intake) -> list[str]:
+        """In a file that is sorted by its target, an identifier gives it away."""
+        columns = ((str(name), column) for name, column in self._given.items())
+        return [n for n, each in columns if n not in intake.named and is_named_identifier(n, each)]
+
+    def _new_plan(self, intake: Intake) -> Preprocessing:
+        if intake.is_pairwise:
+            as_array = parts.calling(np.asarray)
+            return Preprocessing(as_array, as_array, {})
+        if intake.takes_raw_table:
+            return self._as_it_is(intake)
+        kinds = self._kinds | dict.fromkeys(self._identifiers(intake), Kind.IDENTIFIER)
+        check_columns(self._table, kinds, intake.counted_by)
+        kinds |= {name: Kind.CATEGORY for name in intake.categories if kinds[name] is Kind.NUMBER}
+        first = []
+        if not self._has_text_names:  # A ColumnTransformer would take integer names for places.
+            in_order = itemgetter(list(self._given.columns))
+            renamed = parts.in_turn(in_order, methodcaller("rename", columns=str))
+            first.append(parts.making(self.columns, renamed))
+        if padded := [n for n in kinds if n in self._padded and self._kinds[n] is Kind.CATEGORY]:
+            first.append(parts.trim(padded, [n for n in kinds if kinds[n] not in LEFT_OUT]))
+        return _encoding(self._table, kinds, intake, first)
+
+    def _as_it_is(self, intake: Intake) -> Preprocessing:
+        may_drop = intake.is_understood and not intake.counted_by and len(self.columns) > 1
+        left_out = self._identifiers(intake) if may_drop else []
+        treatments = dict.fromkeys(self.columns, "as it is, for the estimator's pipeline")
+        treatments |= dict.fromkeys(left_out, f"{Kind.IDENTIFIER}, left out")
+        pick = parts.pick([name for name in self._given.columns if name not in left_out])
+        return Preprocessing(pick, pick, treatments, left_out=tuple(left_out))
 
 
-def plan_preprocessing(
-    X: pd.DataFrame, estimator: Any, padded: Collection[str] = ()
+def _encoding(
+    X: pd.DataFrame, kinds: Mapping[str, Kind], intake: Intake, first: list[parts.Transformer]
 ) -> Preprocessing:
-    """Choose each column's treatment, or raise `Mistakes` for all columns that have none.
-
-    The `padded` columns have spaces around their values in the file, though not in `X`.
-    """
-    if estimators.is_pairwise(estimator):  # Each fold has other columns.
-        return Preprocessing(parts.calling(np.asarray), {}, {}, {})
-    if estimators.prepares_columns_itself(estimator):
-        treatments = dict.fromkeys(map(str, X.columns), "as it is, for the estimator's pipeline")
-        return Preprocessing(parts.pick(list(X.columns)), {}, {}, treatments)
-    check_names(X)
-    if not all(type(name) is str for name in X.columns):
-        return _with_text_names(X, estimator)
-    kinds = {name: kind_of(X[name]) for name in X.columns}
-    pinned_by = estimators.column_param(estimator)
-    if not pinned_by:  # In a file that is sorted by its target, an identifier gives it away.
-        kinds |= {name: Kind.IDENTIFIER for name in kinds if is_named_identifier(name, X[name])}
-    check_columns(X, kinds, pinned_by)
-    booster = estimators.booster_of(estimator)
-    if booster:
-        plan = _for_booster(X, kinds, estimator, booster)
-    else:
-        plan = _for_any_estimator(X, kinds, estimator)
-    if to_trim := [name for name in kinds if name in padded and kinds[name] is Kind.CATEGORY]:
-        plan = replace(plan, transformer=parts.chain(parts.trim(to_trim), plan.transformer))
-    return replace(plan, left_out=tuple(name for name in kinds if kinds[name] in LEFT_OUT))
-
-
-def _with_text_names(X: pd.DataFrame, estimator: Any) -> Preprocessing:
-    """A ColumnTransformer would take integer names for positions."""
-    rename = methodcaller("rename", columns=str)
-    plan = plan_preprocessing(rename(X), estimator)
-    return replace(plan, transformer=parts.chain(parts.calling(rename), plan.transformer))
-
-
-def _for_any_estimator(X: pd.DataFrame, kinds: Mapping[str, Kind], estimator: Any) -> Preprocessing:
-    style = Style(keeps_integers=not estimators.is_from_boosting_library(estimator))
-    blocks = blocks_for(X, kinds, style)
+    blocks = blocks_for(X, kinds, intake)
     categories = [name for name in kinds if kinds[name] is Kind.CATEGORY]
-    if categories and (param := estimators.column_param(estimator)):
+    if categories and not intake.most_codes:
+        steps, naming, codes = [_one_hot(X[categories], blocks, intake)], [], []
+    else:
+        steps, outputs = _in_table_order(X, blocks, intake)
+        codes = [place for place, (_, source) in enumerate(outputs) if source in categories]
+        naming = _naming([name for name, _ in outputs], codes, intake)
+    if intake.single_precision:
+        steps.append(parts.calling(np.asarray, dtype=np.float32))
+    needs_names = intake.named_by or (intake.whole_codes and codes)
+    phrases = {name: phrase for block in blocks for name, phrase in block.treatments.items()}
+    return Preprocessing(
+        for_folds=parts.chain(*first, *steps, *(naming if needs_names else [])),
+        for_saving=parts.chain(*first, *steps, *naming),
+        treatments={name: phrases.get(name, f"{kind}, left out") for name, kind in kinds.items()},
+        categories=tuple(codes),
+        left_out=tuple(name for name in kinds if kinds[name] in LEFT_OUT),
+    )
+
+
+def _one_hot(categories: pd.DataFrame, blocks: list[Block], intake: Intake) -> parts.Transformer:
+    if setting := intake.counted_by or intake.named_by:
         raise mistake(
             "data",
-            f"{param} points at columns, but one-hot encoding {categories[0]!r} would move them; "
-            "encode the categories in a pipeline of your own, or leave them out with `data.drop`",
+            f"{setting} points at columns, but one-hot encoding {categories.columns[0]!r} would "
+            "move them; encode the categories in a pipeline of your own, or leave them out with "
+            "`data.drop`",
         )
-    width = sum(min(X[name].nunique(), MOST_ONE_HOT) for name in categories)
-    sparse = width > _WIDEST_DENSE and estimators.takes_sparse(estimator)
-    steps = [_side_by_side(blocks, sparse=sparse)]
-    if not categories:
-        steps += _in_table_order(blocks, kinds)[1] + _named_if_needed(kinds, estimator)
-    return Preprocessing(parts.chain(*steps), {}, {}, _treatments(blocks, kinds))
-
-
-def _for_booster(
-    X: pd.DataFrame, kinds: Mapping[str, Kind], estimator: Any, booster: Booster
-) -> Preprocessing:
-    native = not estimators.declares_categories(estimator)
-    most = estimators.most_categories(estimator, booster)
-    blocks = blocks_for(X, kinds, Style(most, native))
-    sources, reordering = _in_table_order(blocks, kinds)
-    steps = [_side_by_side(blocks, sparse=False), *reordering]
-    if booster is Booster.HISTOGRAM and X[list(set(sources))].isna().any(axis=None):
-        # It cannot bin a column without values, which a small subset may well have.
-        steps.append(parts.fill_empty_columns(len(sources)))
-    steps += _named_if_needed(kinds, estimator)
-    categories = [i for i, name in enumerate(sources) if kinds[name] is Kind.CATEGORY]
-    params, fit_params = (
-        estimators.category_settings(booster, categories, len(sources))
-        if categories and native
-        else ({}, {})
-    )
-    sizes = {i: min(X[sources[i]].nunique(), most) for i in categories if native}
-    return Preprocessing(parts.chain(*steps), params, fit_params, _treatments(blocks, kinds), sizes)
+    width = categories.nunique().clip(upper=MOST_ONE_HOT).sum()
+    return _side_by_side(blocks, sparse=width > _WIDEST_DENSE and intake.takes_sparse)
 
 
 def _side_by_side(blocks: list[Block], *, sparse: bool) -> parts.Transformer:
     entries = [(f"block{i}", block.transformer, block.columns) for i, block in enumerate(blocks)]
-    return ColumnTransformer(entries, sparse_threshold=float(sparse))
+    return ColumnTransformer(
+        entries, sparse_threshold=float(sparse), verbose_feature_names_out="{feature_name}"
+    )
 
 
 def _in_table_order(
-    blocks: list[Block], kinds: Mapping[str, Kind]
-) -> tuple[list[str], list[parts.Transformer]]:
-    """The column behind each output, and the step that puts the outputs in that order.
-
-    Parameters such as `monotonic_cst` count columns as the user's table does.
-    """
-    sources = [name for block in blocks for name in block.sources]
-    order = np.argsort(pd.Index(list(kinds)).get_indexer(pd.Index(sources)), kind="stable").tolist()
-    steps = [] if order == sorted(order) else [parts.calling(np.take, indices=order, axis=1)]
-    return [sources[i] for i in order], steps
-
-
-def _named_if_needed(kinds: Mapping[str, Kind], estimator: Any) -> list[parts.Transformer]:
-    """Arrays are faster, and spare the estimator names that it may refuse."""
-    if estimators.names_columns(estimator, kinds):
-        return [parts.calling(pd.DataFrame, columns=list(kinds))]
-    return []
+    X: pd.DataFrame, blocks: list[Block], intake: Intake
+) -> tuple[list[parts.Transformer], list[tuple[str, str]]]:
+    """The steps and their outputs. Constraints count columns as the user's table does."""
+    outputs = [output for block in blocks for output in block.outputs]
+    sources = [source for _, source in outputs]
+    order = np.argsort(X.columns.get_indexer(pd.Index(sources)), kind="stable").tolist()
+    outputs, steps = [outputs[place] for place in order], [_side_by_side(blocks, sparse=False)]
+    if order != sorted(order):
+        steps.append(parts.making([name for name, _ in outputs], np.take, indices=order, axis=1))
+    if intake.needs_a_value_in_each_column and X[list(set(sources))].isna().any(axis=None):
+        steps.append(parts.fill_empty_columns([name for name, _ in outputs]))
+    return steps, outputs
 
 
-def _treatments(blocks: list[Block], kinds: Mapping[str, Kind]) -> dict[str, str]:
-    phrases = {name: phrase for block in blocks for name, phrase in block.treatments.items()}
-    return {
-        name: f"{kind}, left out" if kind in LEFT_OUT else phrases[name]
-        for name, kind in kinds.items()
-    }
+def _naming(names: list[str], codes: list[int], intake: Intake) -> list[parts.Transformer]:
+    if intake.unsafe_in_names is None and not intake.named_by:
+        return []
+    names = _safe(names, intake.unsafe_in_names or "")
+    steps = [parts.to_table(names)]
+    if intake.whole_codes and codes:
+        steps.append(parts.calling(methodcaller("astype", {names[each]: int for each in codes})))
+    return steps
+
+
+def _safe(names: list[str], unsafe: str) -> list[str]:
+    """Without those characters, and different even to a library that reads a space as `_`."""
+    safe, taken = [], set()
+    for name in names:
+        name = name.translate(dict.fromkeys(map(ord, unsafe), "_")) or "_"
+        while (key := re.sub(r"\s", "_", name)) in taken:
+            name += "_"
+        taken.add(key)
+        safe.append(name)
+    return safe

@@ -11,8 +11,8 @@ from types import ModuleType
 
 from halvetune.errors import KeyPath, Mistakes, did_you_mean, mistake
 from halvetune.keys.import_paths import is_import_path
+from halvetune.models.registry import LIBRARIES, distribution_of
 
-_PACKAGES = {"lightgbm": "lightgbm", "xgboost": "xgboost", "imblearn": "imbalanced-learn"}
 _EXPERIMENTAL = {
     "IterativeImputer": "enable_iterative_imputer",
     "HalvingGridSearchCV": "enable_halving_search_cv",
@@ -102,10 +102,10 @@ def _import(name: str, key: KeyPath) -> object:
 
 
 def _missing_package(name: str, key: KeyPath) -> Mistakes:
-    if name in _PACKAGES:
-        return mistake(key, f"{name} is not installed; run `pip install {_PACKAGES[name]}`")
+    if name in LIBRARIES:
+        return mistake(key, f"{name} is not installed; run `pip install {distribution_of(name)}`")
     beside_spec = [file.stem for file in Path(sys.path[0]).glob("*.py")]
-    hint = did_you_mean(name, ["sklearn", "scipy", "numpy", *_PACKAGES, *beside_spec])
+    hint = did_you_mean(name, ["scipy", "numpy", *LIBRARIES, *beside_spec])
     fix = hint or f"; install it, or put {name}.py beside the spec"
     return mistake(key, f"there is no module {name!r}{fix}")
 

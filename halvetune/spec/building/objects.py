@@ -11,8 +11,9 @@ from sklearn.pipeline import Pipeline
 
 from halvetune.errors import KeyPath, MistakeCollector, did_you_mean, mistake
 from halvetune.keys.import_paths import is_import_path
-from halvetune.models.booster_names import clashes, main_names
+from halvetune.models.aliases import clashes, main_names
 from halvetune.models.parameters import Parameter, constructor_defaults
+from halvetune.models.registry import adapter_class
 from halvetune.spec.building.importing import resolve
 
 Kind = Literal["estimator", "splitter", "distribution", "value"]
@@ -22,7 +23,7 @@ _METHODS = {
     "splitter": ("split", "get_n_splits"),
     "distribution": ("rvs",),
 }
-# Steps, kernels, splitters, distributions and XGBoost's callbacks.
+# Steps, kernels, splitters, distributions and boosters' callbacks.
 _VALUE_METHODS = ("fit", "fit_resample", "get_params", "get_n_splits", "rvs", "after_iteration")
 _NAMED_STEP_LISTS = ("steps", "transformers", "transformer_list", "estimators")
 _SKIPPED_STEPS = (None, "passthrough", "drop")
@@ -54,6 +55,8 @@ class Builder:
         """The value for one parameter, in the shape that it needs."""
         if parameter.is_step or (parameter.takes_estimator and is_import_path(form)):
             return self._step(form, key)
+        if parameter.takes_class and is_import_path(form):
+            return resolve(form, key)
         if parameter.name in _NAMED_STEP_LISTS and isinstance(form, list):
             return _build_each(self._named_step, enumerate(form), key)
         value = self._value(form, key)
@@ -141,8 +144,8 @@ class Builder:
         return made
 
     def _arguments(self, owner: type, params: dict[str, Any], key: KeyPath) -> dict[str, Any]:
-        found = MistakeCollector()
-        arguments = {}
+        found, arguments = MistakeCollector(), {}
+        adapter_class(owner).seed_library(0)  # A network draws its weights as it is made.
         for name, form in params.items():
             with found.check():
                 self._check_name(owner, name, (*key, name))

@@ -4,7 +4,7 @@ from typing import Any
 
 from sklearn.utils import get_tags
 
-from halvetune.errors import MistakeCollector
+from halvetune.errors import Fix, Message, Mistake, MistakeCollector, Mistakes
 from halvetune.planning.abilities import Demands, check_abilities
 from halvetune.planning.examples import examples_of
 from halvetune.planning.plan import Plan
@@ -20,7 +20,24 @@ from halvetune.spec.building.spec_space import spec_space, winner_as_subspace
 def plan_spec(loaded: LoadedSpec, earlier_winner: dict[str, Any] | None = None) -> Plan:
     """Call it, and use the plan, within `importable(loaded.folder)`."""
     with loaded.locating():
-        return make_plan(_request(loaded, loaded.spec, earlier_winner))
+        request = _request(loaded, loaded.spec, earlier_winner)
+        try:
+            return make_plan(request)
+        except Mistakes as error:
+            raise _with_whole_drop(error, loaded.spec.data.drop) from error
+
+
+def _with_whole_drop(error: Mistakes, dropped: list[str]) -> Mistakes:
+    """A fix replaces the spec's `data.drop`, so each has to list all that belongs there."""
+    fixes = [fix for fix in error.explanation.fixes if fix.key == "data.drop"]
+    names = dict.fromkeys([*dropped, *(name for fix in fixes for name in fix.value)])
+    whole = Fix("data.drop", list(names))
+
+    def mended(mistake: Mistake) -> Mistake:
+        parts = (whole if part in fixes else part for part in Message(mistake.explanation).parts)
+        return Mistake(mistake.key, Message(*parts))
+
+    return Mistakes(*map(mended, error.mistakes))
 
 
 def _request(loaded: LoadedSpec, spec: Spec, winner: dict[str, Any] | None) -> Request:
@@ -62,8 +79,9 @@ def _request(loaded: LoadedSpec, spec: Spec, winner: dict[str, Any] | None) -> R
 def _demands(spec: Spec) -> Demands:
     return Demands(
         spec,
-        list(spec.fit_params),
+        spec.fit_params,
         has_weights=spec.data.weights is not None,
+        has_groups=spec.data.groups is not None,
         has_test_or_time=bool(spec.data.test or spec.data.time),
     )
 

@@ -4,11 +4,12 @@ from copy import deepcopy
 from typing import Any
 
 from sklearn.metrics import get_scorer, get_scorer_names
-from sklearn.metrics._scorer import _Scorer
 
+from halvetune.compat import is_metric_scorer, metric_of
 from halvetune.errors import KeyPath, MistakeCollector, did_you_mean, mistake
 from halvetune.fitting.scoring import own_score
-from halvetune.planning.scorers import arguments_of
+from halvetune.models.adapter import arguments_of
+from halvetune.planning.direction import is_known_loss
 from halvetune.spec.building.objects import build
 
 _USUAL_NAMES = {
@@ -53,7 +54,18 @@ def _custom(form: Any, key: KeyPath) -> tuple[str, Any]:
         raise mistake(
             key,
             f"{path} takes true and predicted values, but a scorer takes (estimator, X, y); "
-            f"in a module beside the spec, write `scorer = make_scorer({path})` and name that",
+            + _how_to_make_scorer(scorer, path),
         )
     # It may be told the positive label, and the module's own object must not learn that.
-    return path.rpartition(".")[2], deepcopy(scorer) if type(scorer) is _Scorer else scorer
+    return path.rpartition(".")[2], deepcopy(scorer) if is_metric_scorer(scorer) else scorer
+
+
+def _how_to_make_scorer(function: Any, path: str) -> str:
+    twins = (metric_of(get_scorer(name)) for name in get_scorer_names())
+    twin = next((each for each in twins if each and each.function is function), None)
+    arguments = [path, *(["greater_is_better=False"] if is_known_loss(function) else [])]
+    if twin and twin.response_methods != ("predict",):
+        arguments.append(f"response_method={twin.response_methods!r}")
+    advice = f"in a module beside the spec, write `scorer = make_scorer({', '.join(arguments)})`"
+    doubt = "" if twin or is_known_loss(function) else " (with greater_is_better=False for a loss)"
+    return f"{advice}{doubt} and name that"

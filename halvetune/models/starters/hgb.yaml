@@ -12,5 +12,5 @@ space:
   min_samples_leaf: {low: 4, high: 50, int: true, log: true}
   max_features: {low: 0.25, high: 0.8}
   l2_regularization: {low: 0.001, high: 10, log: true}
-  # Its own stopping would give up a tenth of the rows, drawn without regard to groups or time.
+  # Its own stopping would give up a tenth of the rows.
   early_stopping: [false]

@@ -1,0 +1,82 @@
+"""The one walk through a model and all that it wraps."""
+
+import random
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from halvetune.models.adapter import Adapter, Labels, Part
+from halvetune.models.conditions import addressed_to
+from halvetune.models.registry import adapt
+
+
+@dataclass(frozen=True)
+class Place:
+    """Where an estimator stands. Each flag of `Part` holds only if it does all the way down."""
+
+    adapter: Adapter
+    prefix: str = ""  # What the names of its parameters begin with.
+    knows_rows: bool = True
+    keeps_columns: bool = True
+    predicts: bool = True
+    fitted_once: bool = True
+    labels: Labels = Labels.SAME
+
+    def of(self, part: Part) -> "Place":
+        is_kept = part.labels is Labels.SAME or self.labels is Labels.BINARY
+        return Place(
+            adapt(part.model),
+            f"{self.prefix}{part.name}__",
+            self.knows_rows and part.knows_rows,
+            self.keeps_columns and part.keeps_columns,
+            self.predicts and part.predicts,
+            self.fitted_once and part.fitted_once,
+            self.labels if is_kept else part.labels,
+        )
+
+
+def places_in(model: Any) -> list[Place]:
+    """The model first, and each wrapper before its parts."""
+    return list(_from(Place(adapt(model))))
+
+
+def _from(place: Place) -> Iterator[Place]:
+    yield place
+    for part in place.adapter.parts():
+        yield from _from(place.of(part))
+
+
+def complete(model: Any, searched: Collection[str]) -> list[str]:
+    """Add, in place, what each part's settings imply. Gives the notes for the user."""
+    names = dict.fromkeys(searched)
+    notes = (each.adapter.complete(addressed_to(each.prefix, names)) for each in places_in(model))
+    return [note for note in notes if note]
+
+
+def seed_unseeded(value: Any, seed: int) -> None:
+    """Seed, in place, an estimator with all that it holds, or a shuffling splitter."""
+    if isinstance(value, type):
+        return
+    if isinstance(value, list | tuple | dict):
+        for item in value.values() if isinstance(value, dict) else value:
+            seed_unseeded(item, seed)
+    elif hasattr(value, "get_params"):
+        adapt(value).seed(seed)
+        seed_unseeded(value.get_params(deep=False), seed)
+    elif _shuffles(value) and getattr(value, "random_state", seed) is None:
+        value.random_state = seed
+
+
+def seed_generators(model: Any, seed: int) -> None:
+    """For all that takes no seed, such as a scoring function that adds noise."""
+    seed %= 2**32
+    np.random.seed(seed)
+    random.seed(seed)
+    for place in places_in(model):
+        place.adapter.seed_library(seed)
+
+
+def _shuffles(splitter: Any) -> bool:
+    return hasattr(splitter, "get_n_splits") and bool(getattr(splitter, "shuffle", True))

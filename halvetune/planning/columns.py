@@ -1,0 +1,117 @@
+"""Decides how the table reaches the estimator, and refuses it where every fit is sure to fail."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import pandas as pd
+from sklearn.pipeline import Pipeline
+
+from halvetune.data.preprocess import Preprocessing, Preprocessor
+from halvetune.errors import Fix, Message, did_you_mean, listed, mistake
+from halvetune.models.adapter import Adapter
+from halvetune.models.columns import by_last_name, intake_of, receivers
+from halvetune.models.pipelines import is_plain_pipeline
+from halvetune.models.registry import adapt
+from halvetune.models.walking import places_in
+from halvetune.planning.request import Request
+
+_FIX = "`preprocess: auto` gets that done, or a step in a pipeline; or use `data.drop`"
+
+
+def plan_columns(
+    request: Request, X: Any, examples: list[Any]
+) -> tuple[Preprocessor | None, Preprocessing | None]:
+    """The preprocessor, if any, and what it does for the first example."""
+    if isinstance(X, pd.DataFrame):
+        for example in examples:
+            _check_pointers(example, X, request.fit_params)
+        if request.settings.preprocess == "auto" and (planned := _auto(request, X, examples)):
+            return planned
+    problems = [_problem(X, each) for each in examples]
+    if problems[0] and all(problems):  # One candidate that may take the table is enough.
+        raise mistake("data", problems[0])
+    return None, None
+
+
+def _auto(
+    request: Request, X: pd.DataFrame, examples: list[Any]
+) -> tuple[Preprocessor, Preprocessing] | None:
+    columns = [str(name) for name in X.columns]
+    intakes = [intake_of(each, request.fit_params, columns) for each in examples]
+    is_raw = False
+    if isinstance(request.estimator, Pipeline):
+        if not all(map(is_plain_pipeline, examples)) or intakes[0].is_pairwise:
+            return None
+        # A pipeline that can take the table keeps it, less its identifiers.
+        is_raw = not any(
+            not intake.takes_raw_table and (intake.single_precision or _unfit_values(X, example))
+            for example, intake in zip(examples, intakes, strict=True)
+        )
+    preprocessor = Preprocessor(X, request.padded, is_raw=is_raw)
+    plans = [preprocessor.plan(intake) for intake in intakes]
+    if is_raw and (all(_problem(X, each) for each in examples) or not plans[0].left_out):
+        return None
+    return preprocessor, plans[0]
+
+
+def _check_pointers(estimator: Any, X: pd.DataFrame, fit_params: dict[str, Any]) -> None:
+    columns = [str(name) for name in X.columns]
+    for adapter in receivers(places_in(estimator)):
+        for setting, value in adapter.pointers(by_last_name(fit_params)).items():
+            is_listed = isinstance(value, list | tuple)
+            if is_listed and setting in adapter.per_column_settings:
+                if len(value) != len(columns):
+                    problem = f"{setting} has {len(value)} values for {len(columns)} columns"
+                    fix = f"give one for each of {listed(columns)}, or use `data.drop`"
+                    raise mistake("estimator", f"{problem}; {fix}")
+            elif is_listed or isinstance(value, Mapping):
+                for name in (each for each in value if isinstance(each, str)):
+                    if name not in columns:
+                        hint = did_you_mean(name, columns) or f"; use one of {listed(columns)}"
+                        raise mistake("estimator", f"{setting} names no feature {name!r}{hint}")
+
+
+def _problem(X: Any, estimator: Any) -> str | Message | None:
+    for adapter in receivers(places_in(estimator)):
+        if problem := _wrong_shape(X, adapter):
+            return Message(f"{adapter.name} takes ", problem)
+    return _unfit_values(X, estimator) if isinstance(X, pd.DataFrame) else None
+
+
+def _unfit_values(X: pd.DataFrame, estimator: Any) -> str | None:
+    first = [adapter for adapter in receivers(places_in(estimator)) if adapter.needs_numbers]
+    for adapter in first:
+        if words := [name for name, column in X.items() if _holds_words(column, adapter)]:
+            return f"{adapter.name} needs {listed(words)} encoded as numbers; {_FIX}"
+    is_pipeline = is_plain_pipeline(estimator)
+    steps = [adapt(part.model) for part in adapt(estimator).parts()] if is_pipeline else first[:1]
+    if first and (gaps := list(X.columns[X.isna().any()])):
+        for step in steps:
+            if not step.needs_numbers or step.fills_gaps:
+                break
+            if not step.has_input_tag("allow_nan"):
+                return f"{step.name} needs the gaps in {listed(gaps)} filled; {_FIX}"
+    return None
+
+
+def _wrong_shape(X: Any, adapter: Adapter) -> Message | None:
+    shape: Any = getattr(X, "shape", ())
+    if len(shape) == 2 and shape[0] != shape[1] and adapter.has_input_tag("pairwise"):
+        return f"a square matrix of precomputed values, not {shape[0]:,} x {shape[1]:,}"
+    if adapter.takes_one_column and isinstance(X, pd.DataFrame):
+        name = next((n for n, column in X.items() if column.dtype.kind == "O"), X.columns[0])
+        return Message(
+            "one column, not a table; name it without a list: ", Fix("data.features", name)
+        )
+    if adapter.needs_numbers and isinstance(X, pd.Series):
+        return Message(
+            "a table, not one column; name it in a list: ", Fix("data.features", [X.name])
+        )
+    return None
+
+
+def _holds_words(column: "pd.Series[Any]", adapter: Adapter) -> bool:
+    if column.dtype.kind != "O" or adapter.takes_words(column):
+        return False
+    sample = column.dropna().head(100).astype(object)
+    return bool(pd.to_numeric(sample, errors="coerce").isna().any())

@@ -1,0 +1,56 @@
+"""Checks that no fit inside a model parts the rows that groups or time link."""
+
+from dataclasses import replace
+from typing import Any
+
+from halvetune.data.dataset import Dataset
+from halvetune.data.folds import Fold
+from halvetune.errors import MistakeCollector, Mistakes, mistake
+from halvetune.fitting.inner_folds import inner_folds
+from halvetune.methods.settings import Settings
+from halvetune.models.ensembles import Booster
+from halvetune.models.walking import Place, places_in
+
+
+def check_inner_splits(
+    examples: list[Any], data: Dataset, folds: tuple[Fold, ...], settings: Settings
+) -> None:
+    if data.groups is None and data.time is None:
+        return
+    role = "data.groups" if data.time is None else "data.time"
+    smallest = replace(data.keys(), y=data.y).take(min((fold.train for fold in folds), key=len))
+    found, tried = MistakeCollector(), set()
+    for place in (each for example in examples for each in places_in(example)):
+        adapter = place.adapter
+        with found.check():
+            _check_holdout(place, len(data), role, settings)
+            if (
+                adapter.has_inner_folds
+                and (key := (adapter.name, repr(adapter.get("cv")))) not in tried
+            ):
+                tried.add(key)
+                _check_folds(place, smallest, role, settings.random_state)
+    found.raise_if_any()
+
+
+def _check_holdout(place: Place, n_rows: int, role: str, settings: Settings) -> None:
+    adapter = place.adapter
+    is_given_rows = adapter.has_own_fit and place.knows_rows
+    is_given_rows |= isinstance(adapter, Booster) and settings.early_stopping is not None
+    if not is_given_rows and (setting := adapter.random_holdout(n_rows)):
+        problem = f"with {setting}, {adapter.name} validates on rows drawn without regard to {role}"
+        raise mistake("estimator", f"{problem}; {adapter.instead_of_holdout}")
+
+
+def _check_folds(place: Place, train: Dataset, role: str, seed: int) -> None:
+    adapter, folds = place.adapter, f"the inner folds of {place.adapter.name}"
+    if not place.knows_rows and adapter.scores_inner_folds:
+        fix = "move it out of the wrapper around it, or move the resampler into it"
+        raise mistake("estimator", f"{folds} cannot be told {role} where it stands; {fix}")
+    if train.time is not None and (problem := adapter.against_forward_folds()):
+        raise mistake("estimator", f"{folds} cannot run forward in time: {problem}")
+    try:
+        inner_folds(adapter, train, seed)
+    except Mistakes as error:
+        causes = "; ".join(each.message for each in error.mistakes)
+        raise mistake("estimator", f"in the cv of {adapter.name}, {causes}") from error
