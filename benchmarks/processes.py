@@ -51,4 +51,5 @@ def halvetune(spec, *options, read=lambda folder: None):
 
 def journal(folder):
     lines = (folder / "journal.jsonl").read_text().splitlines()[1:]
-    return pd.DataFrame(json.loads(line)["record"] for line in lines)
+    records = (json.loads(line)["record"] for line in lines)
+    return pd.DataFrame(record for record in records if "fold" in record)

@@ -58,7 +58,8 @@ class Search:
 
     def lines(self) -> list[bytes]:
         with suppress(FileNotFoundError):
-            return (self.out / "journal.jsonl").read_bytes().split(b"\n")[1:-1]
+            records = (self.out / "journal.jsonl").read_bytes().split(b"\n")[1:-1]
+            return [line for line in records if b'"fold":' in line]
         return []
 
     def kill(self, random: Random, temporary: Path, figures: Counter[str]) -> bool:

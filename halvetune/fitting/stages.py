@@ -16,6 +16,7 @@ from halvetune.data.preprocess import Preprocessing
 from halvetune.data.subsets import subset, subset_of_groups
 from halvetune.engine.jobs import Job
 from halvetune.fitting.cache import Cache, size_of
+from halvetune.fitting.fidelity import fidelity_of
 from halvetune.fitting.nesting import FIT_TRANSFORM, fit_in_place
 from halvetune.fitting.problem import Order, Problem
 from halvetune.fitting.relabelling import relabelled
@@ -27,8 +28,7 @@ from halvetune.models.registry import adapt
 from halvetune.models.walking import seed_generators
 from halvetune.models.wrapper import is_skipped
 
-_ROWS_TO_SEE_OVERFIT = 300
-_ROWS_FOR_A_FINE_CUT = 3000
+_ROWS_TO_SEE_OVERFIT = 300  # The gap is only a hint, and must cost little to measure.
 # A large table that is this quick to make again is not worth a worker's memory.
 _LARGE_BYTES = 32e6
 _QUICK_BYTES_PER_SECOND = 100e6
@@ -117,9 +117,7 @@ class Stages:
         problem, share = self._problem, self._problem.row_share(job)
         train, validation = problem.folds[job.fold]
         seed = problem.seed + job.fold
-        n_validation = max(int(share * len(validation)), problem.least_validation_rows)
-        if problem.is_thinned(job):  # Each cut is finer than the last, and is made on one fold.
-            n_validation = max(n_validation, min(job.resource, _ROWS_FOR_A_FINE_CUT))
+        n_validation = fidelity_of(problem, job).n_validation_rows
         held = {"validation": self._subset(validation, n_validation, seed)}
         train = self._subset(train, int(share * len(train)), seed)
         if stops and (stopping := problem.stopping):

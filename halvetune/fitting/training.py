@@ -9,6 +9,7 @@ from sklearn.base import is_classifier
 
 from halvetune.data.dataset import Dataset
 from halvetune.fitting.cache import Cache, size_of
+from halvetune.fitting.fidelity import fidelity_of
 from halvetune.fitting.labels import CodedLabels
 from halvetune.fitting.nesting import fit_in_place
 from halvetune.fitting.problem import EPOCHS, Order, Problem
@@ -51,8 +52,8 @@ class Trainer:
         self, order: Order, model: Any, train: Dataset, params: Params, conditions: Conditions
     ) -> Any:
         problem, job, adapter = self._problem, order.job, adapt(model)
-        if problem.thin_below and problem.is_thinned(job):
-            _thin(model, job.resource / problem.thin_below)
+        if not job.is_refit and (share := fidelity_of(problem, job).thinning):
+            _thin(model, share)
         elif problem.growth and not job.is_refit and _can_grow(adapter, len(train)):
             return self._grown(order, model, train, params, conditions)
         _fit(order, model, train, params, conditions)

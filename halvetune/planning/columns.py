@@ -97,7 +97,7 @@ def _unfit_values(X: pd.DataFrame, estimator: Any) -> str | None:
 def _wrong_shape(X: Any, adapter: Adapter) -> Message | None:
     shape: Any = getattr(X, "shape", ())
     if len(shape) == 2 and shape[0] != shape[1] and adapter.has_input_tag("pairwise"):
-        return f"a square matrix of precomputed values, not {shape[0]:,} x {shape[1]:,}"
+        return Message(f"a square matrix of precomputed values, not {shape[0]:,} x {shape[1]:,}")
     if adapter.takes_one_column and isinstance(X, pd.DataFrame):
         name = next((n for n, column in X.items() if column.dtype.kind == "O"), X.columns[0])
         return Message(

@@ -15,7 +15,6 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
 import halvetune
-from halvetune.data.dataset import Dataset
 from halvetune.data.roles import Roles
 from halvetune.data.targets import positive_label
 from halvetune.errors import HalvetuneError
@@ -91,8 +90,16 @@ def test_plan_names_the_cause(plan, table, keys, answer):
     ("table", "keys", "answer"),
     [
         (AMOUNTS.assign(c="x"), {"model": RIDGE, "preprocess": "none"}, "Ridge needs 'c' encoded"),
-        (AMOUNTS.assign(c="x"), {"model": SCALED_RIDGE}, "StandardScaler needs 'c' encoded"),
-        (AMOUNTS.assign(b=X["b"].mask(IS_RARE)), {"model": SCALED_RIDGE}, "the gaps in 'b'"),
+        (
+            AMOUNTS.assign(c="x"),
+            {"model": SCALED_RIDGE, "preprocess": "none"},
+            "StandardScaler needs 'c' encoded",
+        ),
+        (
+            AMOUNTS.assign(b=X["b"].mask(IS_RARE)),
+            {"model": SCALED_RIDGE, "preprocess": "none"},
+            "the gaps in 'b'",
+        ),
         (AMOUNTS, {"model": RIDGE, "data": {"features": "a"}}, r'data.features: \["a"\]'),
     ],
 )
@@ -249,9 +256,9 @@ def test_one_long_label_does_not_lengthen_all(tune, spec):
     ],
 )
 def test_the_positive_label_may_be_spelt_as_in_the_file(labels, given, expected):
-    assert positive_label(Dataset(None, np.array(labels), strata=np.arange(2)), given) == expected
+    assert positive_label(np.array(labels), given) == expected
 
 
 def test_a_positive_label_that_yaml_has_rounded_is_refused():
     with pytest.raises(HalvetuneError, match="write it in quotes"):
-        positive_label(Dataset(None, np.array(["1.1", "1.10"]), strata=np.arange(2)), 1.10)
+        positive_label(np.array(["1.1", "1.10"]), 1.10)

@@ -102,7 +102,7 @@ def test_the_refit_keeps_to_the_rounds_under_any_name(tune, spec):
 @pytest.mark.parametrize(
     ("path", "params", "keys", "message"),
     [
-        ("sklearn.ensemble.GradientBoostingClassifier", {}, {}, "it is for LightGBM"),
+        ("sklearn.ensemble.GradientBoostingClassifier", {}, {}, "it is for boosters"),
         (XGBOOST, {"early_stopping_rounds": 5}, {}, "early_stopping_rounds needs rows"),
         (LIGHTGBM, {"n_iter_no_change": 5}, {"early_stopping": None}, "no_change needs rows"),
         (LIGHTGBM, {"boosting": "dart"}, {}, "cannot go back"),

@@ -3,8 +3,6 @@
 import numpy as np
 import pandas as pd
 import pytest
-from halvetune.fitting.ensembles import family_of
-from halvetune.fitting.thinning import thin
 from lightgbm import LGBMRegressor
 from sklearn.datasets import make_friedman1
 from sklearn.ensemble import RandomForestRegressor

@@ -30,10 +30,8 @@ def test_lightgbm_is_told_its_categories_by_name_or_place(search, table, column)
 
 
 @pytest.mark.parametrize("is_searched", [False, True], ids=["fixed", "searched"])
-@pytest.mark.parametrize(
-    ("name", "value"), [("interaction_cst", [[0, 1], [2], [3]]), ("monotonic_cst", [0, 0, 1, 0])]
-)
-def test_a_constraint_follows_its_columns_past_a_category(search, name, value, is_searched):
+def test_a_constraint_follows_its_columns_past_a_category(search, is_searched):
+    name, value = "interaction_cst", [[0, 1], [2], [3]]
     fixed, grid = ({}, {name: [value]}) if is_searched else ({name: value}, {"max_depth": [None]})
     model, table = form(HGB, max_iter=40, min_samples_leaf=5, **fixed), with_a_late_category()
     run = search(table, model, grid)

@@ -94,6 +94,6 @@ def _array(path: Path, frame: pd.DataFrame, data: dict[str, Any]) -> Any:
     if not data["row_shape"]:
         return Roles(features=frame.columns[0]).assign(frame).X.to_numpy()
     values = frame.to_numpy().reshape(len(frame), *data["row_shape"])
-    # XGBoost reads the zeros that a sparse matrix leaves out as gaps.
+    # A booster may read the zeros that a sparse matrix leaves out as gaps.
     is_numbers = values.dtype.kind in "biuf"
     return sparse.csr_matrix(values) if data["is_sparse"] and is_numbers else values
