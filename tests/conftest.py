@@ -1,3 +1,5 @@
+import os
+import re
 import subprocess
 import sys
 from itertools import count
@@ -15,11 +17,19 @@ from halvetune.tables import read_table
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
 
+# Workers inherit it, and so report in the summary what Python would hide.
+os.environ["PYTHONWARNINGS"] = "default::DeprecationWarning"
+
 COMMAND = [str(Path(sys.executable).with_name("halvetune"))]
 
 
 class Run(dict):
     """A run's summary, with its folder's files at hand."""
+
+    def __init__(self, summary):
+        super().__init__(summary)
+        messages = [each["message"] for each in self["warnings"]]
+        assert not [each for each in messages if re.match(r"\w*(Deprecation|Future)Warning", each)]
 
     @property
     def folder(self):

@@ -125,7 +125,7 @@ class Booster(Boosting):
             params = params | self.mark_categories(train.X, conditions.categories)
         stopping, held = conditions.stopping, conditions.rows_to_stop_on
         if conditions.fixed_rounds:
-            self.fit_rounds(conditions.fixed_rounds, self._in_order(train), params)
+            self.fit_rounds(conditions.fixed_rounds, self._in_order(train), params, conditions)
             return
         if stopping and held is None:
             train, held = set_aside(
@@ -150,7 +150,9 @@ class Booster(Boosting):
     def fit_all_rounds(self, train: Dataset, params: Params, conditions: Conditions) -> None:
         self.fit_with(train, params)
 
-    def fit_rounds(self, n_rounds: int, train: Dataset, params: Params) -> None:
+    def fit_rounds(
+        self, n_rounds: int, train: Dataset, params: Params, conditions: Conditions
+    ) -> None:
         self.set(**{self.trees: n_rounds})
         self.fit_with(train, params)
 

@@ -13,6 +13,7 @@ from halvetune.models.columns import by_last_name, intake_of, receivers
 from halvetune.models.pipelines import is_plain_pipeline
 from halvetune.models.registry import adapt
 from halvetune.models.walking import places_in
+from halvetune.models.wrapper import Wrapper
 from halvetune.planning.request import Request
 
 _FIX = "`preprocess: auto` gets that done, or a step in a pipeline; or use `data.drop`"
@@ -27,31 +28,36 @@ def plan_columns(
             _check_pointers(example, X, request.fit_params)
         if request.settings.preprocess == "auto" and (planned := _auto(request, X, examples)):
             return planned
-    problems = [_problem(X, each) for each in examples]
-    if problems[0] and all(problems):  # One candidate that may take the table is enough.
-        raise mistake("data", problems[0])
+    _require_usable(X, examples)
     return None, None
 
 
 def _auto(
     request: Request, X: pd.DataFrame, examples: list[Any]
 ) -> tuple[Preprocessor, Preprocessing] | None:
-    columns = [str(name) for name in X.columns]
-    intakes = [intake_of(each, request.fit_params, columns) for each in examples]
-    is_raw = False
+    preprocessor = Preprocessor(X, request.padded)
+    intakes = [intake_of(each, request.fit_params, preprocessor.columns) for each in examples]
     if isinstance(request.estimator, Pipeline):
         if not all(map(is_plain_pipeline, examples)) or intakes[0].is_pairwise:
             return None
-        # A pipeline that can take the table keeps it, less its identifiers.
-        is_raw = not any(
-            not intake.takes_raw_table and (intake.single_precision or _unfit_values(X, example))
+        rest = X.drop(columns=preprocessor.identifiers(intakes[0]), errors="ignore")
+        preprocessor.only_leaves_out = not any(
+            not intake.takes_raw_table and (intake.single_precision or _unfit_values(rest, example))
             for example, intake in zip(examples, intakes, strict=True)
         )
-    preprocessor = Preprocessor(X, request.padded, is_raw=is_raw)
     plans = [preprocessor.plan(intake) for intake in intakes]
-    if is_raw and (all(_problem(X, each) for each in examples) or not plans[0].left_out):
-        return None
+    if preprocessor.only_leaves_out:
+        _require_usable(X.drop(columns=list(plans[0].left_out)), examples)
+        if not plans[0].left_out:
+            return None
     return preprocessor, plans[0]
+
+
+def _require_usable(X: Any, examples: list[Any]) -> None:
+    """One candidate that may take the table is enough."""
+    problem = _problem(X, examples[0])
+    if problem and all(_problem(X, each) for each in examples[1:]):
+        raise mistake("data", problem)
 
 
 def _check_pointers(estimator: Any, X: pd.DataFrame, fit_params: dict[str, Any]) -> None:
@@ -79,18 +85,29 @@ def _problem(X: Any, estimator: Any) -> str | Message | None:
 
 
 def _unfit_values(X: pd.DataFrame, estimator: Any) -> str | None:
-    first = [adapter for adapter in receivers(places_in(estimator)) if adapter.needs_numbers]
-    for adapter in first:
-        if words := [name for name, column in X.items() if _holds_words(column, adapter)]:
+    for adapter in receivers(places_in(estimator)):
+        words = adapter.needs_numbers and [
+            n for n, each in X.items() if _holds_words(each, adapter)
+        ]
+        if words:
             return f"{adapter.name} needs {listed(words)} encoded as numbers; {_FIX}"
-    is_pipeline = is_plain_pipeline(estimator)
-    steps = [adapt(part.model) for part in adapt(estimator).parts()] if is_pipeline else first[:1]
-    if first and (gaps := list(X.columns[X.isna().any()])):
-        for step in steps:
-            if not step.needs_numbers or step.fills_gaps:
-                break
-            if not step.has_input_tag("allow_nan"):
-                return f"{step.name} needs the gaps in {listed(gaps)} filled; {_FIX}"
+    if (refuser := _first_to_refuse_gaps(adapt(estimator))) and (
+        gaps := list(X.columns[X.isna().any()])
+    ):
+        return f"{refuser.name} needs the gaps in {listed(gaps)} filled; {_FIX}"
+    return None
+
+
+def _first_to_refuse_gaps(adapter: Adapter) -> Adapter | None:
+    if not isinstance(adapter, Wrapper):
+        return adapter if adapter.needs_numbers and not adapter.has_input_tag("allow_nan") else None
+    are_gaps_left = False  # By the part before, which in a pipeline hands its output on.
+    for part in adapter.parts():
+        inner = adapt(part.model)
+        if part.keeps_columns or (are_gaps_left and isinstance(adapter.model, Pipeline)):
+            if refuser := _first_to_refuse_gaps(inner):
+                return refuser
+            are_gaps_left = inner.needs_numbers and not inner.fills_gaps
     return None
 
 

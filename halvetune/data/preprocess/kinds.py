@@ -70,10 +70,14 @@ def is_numbered_identifier(name: str, column: pd.Series) -> bool:
     return bool(column.is_unique if is_named else column.diff().iloc[1:].eq(1).all())
 
 
+def has_identifier_name(name: str) -> bool:
+    """Beyond doubt, where a `price_index` may be a feature."""
+    return bool(_IDENTIFIER_NAME.fullmatch(name)) and not re.search(r"(?i).index$", name)
+
+
 def is_named_identifier(name: str, column: pd.Series) -> bool:
-    """Stricter, since a `day` that counts the rows, or a `price_index`, may be a feature."""
-    is_named = _IDENTIFIER_NAME.fullmatch(name) and not re.search(r"(?i).index$", name)
-    return bool(is_named) and is_numbered_identifier(name, column)
+    """A `day` that counts the rows may be a feature."""
+    return has_identifier_name(name) and is_numbered_identifier(name, column)
 
 
 def _kind_of_words(values: pd.Series) -> Kind:

@@ -15,7 +15,7 @@ from halvetune.data.preprocess import parts
 from halvetune.data.preprocess.blocks import MOST_ONE_HOT, Block, blocks_for
 from halvetune.data.preprocess.checks import LEFT_OUT, check_columns, check_names
 from halvetune.data.preprocess.intake import Intake
-from halvetune.data.preprocess.kinds import Kind, is_named_identifier, kind_of
+from halvetune.data.preprocess.kinds import Kind, has_identifier_name, is_named_identifier, kind_of
 from halvetune.errors import mistake
 
 # Up to this many one-hot columns, dense input is cheap, and no solver refuses it.
@@ -37,20 +37,20 @@ class Preprocessing:
 class Preprocessor:
     """Plans once for each way in which a table's candidates want it."""
 
-    def __init__(self, X: pd.DataFrame, padded: Collection[str] = (), *, is_raw: bool = False):
+    def __init__(self, X: pd.DataFrame, padded: Collection[str] = ()) -> None:
         """The `padded` columns have spaces around their values in the file, though not in `X`."""
         self.columns = [str(name) for name in X.columns]
+        self.only_leaves_out = False  # For a pipeline that can take the other columns as they are.
         self._given = X
         self._padded = padded
-        self._is_raw = is_raw  # Only identifiers are to be left out.
         self._plans: dict[Intake, Preprocessing] = {}
 
     def plan(self, intake: Intake) -> Preprocessing:
         """Raises `Mistakes` for all columns that have no sound treatment."""
         if intake.is_pairwise:  # Each fold has other columns.
             intake = Intake(is_pairwise=True)
-        elif intake.takes_raw_table or self._is_raw:
-            intake = replace(intake, takes_raw_table=True, most_codes=None)
+        elif intake.takes_raw_table or self.only_leaves_out:
+            intake = replace(intake, most_codes=None)
         elif (intake.most_codes or 0) > self._most_values + 3:  # With spare codes, none differ.
             intake = replace(intake, most_codes=_NO_LIMIT)
         if intake not in self._plans:
@@ -67,26 +67,37 @@ class Preprocessor:
 
     @cached_property
     def _kinds(self) -> dict[str, Kind]:
-        check_names(self._given)
         return {str(name): kind_of(column) for name, column in self._table.items()}
 
     @cached_property
     def _most_values(self) -> int:
-        categories = [name for name, kind in self._kinds.items() if kind is Kind.CATEGORY]
-        return max((self._table[name].nunique() for name in categories), default=0)
+        categories = {name for name, kind in self._kinds.items() if kind is Kind.CATEGORY}
+        columns = (column for name, column in self._table.items() if name in categories)
+        return max((column.nunique() for column in columns), default=0)
 
-    def _identifiers(self, intake: Intake) -> list[str]:
+    def identifiers(self, intake: Intake) -> list[str]:
         """In a file that is sorted by its target, an identifier gives it away."""
+
+        def is_identifier(name: str, column: pd.Series) -> bool:
+            if column.dtype.kind != "O":
+                return is_named_identifier(name, column)
+            # An estimator that encodes columns itself may want names or addresses.
+            may_be = not intake.takes_raw_table or has_identifier_name(name)
+            return may_be and self._kinds[name] is Kind.IDENTIFIER
+
         columns = ((str(name), column) for name, column in self._given.items())
-        return [n for n, each in columns if n not in intake.named and is_named_identifier(n, each)]
+        return [
+            name for name, each in columns if name not in intake.named and is_identifier(name, each)
+        ]
 
     def _new_plan(self, intake: Intake) -> Preprocessing:
         if intake.is_pairwise:
             as_array = parts.calling(np.asarray)
             return Preprocessing(as_array, as_array, {})
-        if intake.takes_raw_table:
+        if intake.takes_raw_table or self.only_leaves_out:
             return self._as_it_is(intake)
-        kinds = self._kinds | dict.fromkeys(self._identifiers(intake), Kind.IDENTIFIER)
+        check_names(self._given)
+        kinds = self._kinds | dict.fromkeys(self.identifiers(intake), Kind.IDENTIFIER)
         check_columns(self._table, kinds, intake.counted_by)
         kinds |= {name: Kind.CATEGORY for name in intake.categories if kinds[name] is Kind.NUMBER}
         first = []
@@ -100,7 +111,7 @@ class Preprocessor:
 
     def _as_it_is(self, intake: Intake) -> Preprocessing:
         may_drop = intake.is_understood and not intake.counted_by and len(self.columns) > 1
-        left_out = self._identifiers(intake) if may_drop else []
+        left_out = self.identifiers(intake) if may_drop else []
         treatments = dict.fromkeys(self.columns, "as it is, for the estimator's pipeline")
         treatments |= dict.fromkeys(left_out, f"{Kind.IDENTIFIER}, left out")
         pick = parts.pick([name for name in self._given.columns if name not in left_out])

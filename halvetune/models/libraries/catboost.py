@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Mapping
 from copy import deepcopy
+from dataclasses import replace
 from functools import cache
 from types import SimpleNamespace
 from typing import Any, ClassVar
@@ -13,6 +14,7 @@ from sklearn.metrics import get_scorer
 from halvetune.data.dataset import Dataset
 from halvetune.data.preprocess.intake import Intake
 from halvetune.models.adapter import Adapter, Params
+from halvetune.models.conditions import Conditions
 from halvetune.models.ensembles import Booster, Ensemble
 
 IS_SAFE_TO_FORK = False
@@ -143,15 +145,18 @@ class CatBoost(Booster):
         self.fit_with(train, params | stopping)
         return int(self.model.tree_count_)
 
-    def fit_rounds(self, n_rounds: int, train: Dataset, params: Params) -> None:
+    def fit_rounds(
+        self, n_rounds: int, train: Dataset, params: Params, conditions: Conditions
+    ) -> None:
         """With what it chose for the folds, which one round under their settings shows."""
         if any(self.get(name) is None for name in _CHOSEN_BY_ROUNDS):
             trial = type(self)(deepcopy(self.model))
             end_at_once = SimpleNamespace(after_iteration=lambda info: False)
-            trial.fit_until_no_gain(1, train, train, params | {"callbacks": [end_at_once]})
+            as_on_a_fold = replace(conditions, fixed_rounds=None, rounds_used=[])
+            trial.fit(train, params | {"callbacks": [end_at_once]}, as_on_a_fold)
             chosen = trial.model.get_all_params()
             self.set(**{name: self.get(name, chosen.get(name)) for name in _CHOSEN_BY_ROUNDS})
-        super().fit_rounds(n_rounds, train, params)
+        super().fit_rounds(n_rounds, train, params, conditions)
 
     def _pool(self, rows: Dataset, params: Params) -> Any:
         from catboost import Pool

@@ -130,9 +130,11 @@ class Histogram(Booster, Trees):
         else:
             self.fit_with(train, params)
 
-    def fit_rounds(self, n_rounds: int, train: Dataset, params: Params) -> None:
+    def fit_rounds(
+        self, n_rounds: int, train: Dataset, params: Params, conditions: Conditions
+    ) -> None:
         self.set(early_stopping=False)
-        super().fit_rounds(n_rounds, train, params)
+        super().fit_rounds(n_rounds, train, params, conditions)
 
     def fit_until_no_gain(
         self, patience: int, train: Dataset, held: Dataset, params: Params
