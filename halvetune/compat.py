@@ -1,4 +1,4 @@
-"""All that is used of scikit-learn's private API, but for what one adapter knows of its models."""
+"""All use of libraries' private APIs, apart from what an adapter knows of its own models."""
 
 from collections.abc import Callable, Mapping
 from typing import Any, NamedTuple
@@ -47,3 +47,8 @@ def declared_constraints(owner: type, name: str) -> list[Any]:
 
 def asks_for_methods(constraint: Any) -> bool:
     return isinstance(constraint, HasMethods)
+
+
+def path_in_workbook(sheet: Any) -> str:
+    """Where the XML of one of openpyxl's read-only sheets lies in the file's archive."""
+    return str(sheet._worksheet_path)

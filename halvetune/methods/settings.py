@@ -77,7 +77,7 @@ class Settings(AshaKeys, HalvingKeys, _SharedKeys):
     """All that is said of a search without a live object."""
 
     preprocess: Annotated[Literal["auto", "none"], expecting("auto or none")] = Field(
-        default="auto", description="Whether to prepare categories and gaps for a bare estimator."
+        default="auto", description="Whether to prepare categories and gaps for the estimator."
     )
     random_state: Annotated[
         int, Field(ge=0, lt=2**32), expecting(f"a whole number from 0 to {2**32 - 1}")

@@ -38,6 +38,8 @@ def _with_each_choice(space: Space) -> Iterator[dict[str, Any]]:
         dimensions = subspace.dimensions
         lists = (each.forms for each in dimensions.values() if isinstance(each, Choices))
         longest = max((len(forms) for forms in lists if not all(map(is_number, forms))), default=1)
+        if longest == len(space.subspaces) == 1:
+            return
         for turn in range(min(longest, _MOST_OF_A_LIST)):
             yield {name: _value(each, turn) for name, each in dimensions.items()}
 

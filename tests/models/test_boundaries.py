@@ -1,7 +1,10 @@
 """Only an adapter names a library, and only adapters and `compat.py` use private APIs."""
 
 import ast
+import json
+import os
 import re
+import shutil
 from pathlib import Path
 
 import pytest
@@ -49,3 +52,20 @@ def test_an_adapter_loads_without_its_library(library):
         ast.unparse(node) for node in imports if isinstance(node, ast.Import | ast.ImportFrom)
     ]
     assert not [line for line in imported if re.match(rf"\w+ ({library}|torch)\b", line)]
+
+
+QUICKFIT = Path(__file__).with_name("quickfit.py")
+
+
+def test_the_adapter_in_the_docs_is_all_that_a_new_library_needs(cli, write_spec, tmp_path):
+    page = (PACKAGE.parent / "docs" / "architecture.md").read_text()
+    package = shutil.copytree(PACKAGE, tmp_path / "site" / "halvetune")
+    adapter = page.partition("```python\n")[2].partition("```")[0]
+    (package / "models" / "libraries" / QUICKFIT.name).write_text(adapter)
+    shutil.copy(QUICKFIT, package.parent)
+    (tmp_path / "rows.csv").write_text("x,y\n" + "1,no\n2,yes\n" * 10)
+    spec = {"data": {"path": "rows.csv", "target": "y"}, "estimator": "quickfit.QuickClassifier"}
+    path = write_spec(spec | {"param_grid": {"C": [1]}, "random_state": 7})
+    done = cli("run", path, "--json", env=os.environ | {"PYTHONPATH": str(package.parent)})
+    assert done.returncode == 0, done.stderr
+    assert json.loads(done.stdout)["best_score"] == 1

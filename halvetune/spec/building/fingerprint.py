@@ -11,13 +11,13 @@ import joblib
 
 from halvetune.data.dataset import Dataset
 from halvetune.methods.catalog import methods_taking
+from halvetune.models.registry import distribution_of
 from halvetune.planning.plan import Plan
 from halvetune.spec import LoadedSpec, import_paths
 from halvetune.spec.building.importing import local_sources
 from halvetune.spec.building.sources import MAIN, Definitions, follow_imports
 
 _ALWAYS_USED = ("halvetune", "numpy", "pandas", "scipy", "sklearn")
-_DISTRIBUTIONS = {"sklearn": "scikit-learn", "imblearn": "imbalanced-learn"}
 # With the methods' own keys, these choose which fits are made and what becomes of them, but change
 # no fit's score. Any key that is not named here counts as part of the problem.
 _OF_THE_SEARCH = {
@@ -70,13 +70,14 @@ def _code(loaded: LoadedSpec) -> tuple[dict[str, str], set[str]]:
 
 
 def _versions(libraries: set[str]) -> dict[str, str]:
-    return {_DISTRIBUTIONS.get(each, each): _version(each) for each in sorted(libraries)}
+    return {distribution_of(each): _version(each) for each in sorted(libraries)}
 
 
 def _version(package: str) -> str:
-    if version := getattr(sys.modules.get(package), "__version__", None):
+    # Not by `getattr`, which warns where a library has retired the attribute.
+    if version := getattr(sys.modules.get(package), "__dict__", {}).get("__version__"):
         return str(version)
     with suppress(metadata.PackageNotFoundError):
-        return metadata.version(_DISTRIBUTIONS.get(package, package))
+        return metadata.version(distribution_of(package))
     owners = metadata.packages_distributions().get(package, ())  # Slow, so it comes last.
     return " ".join(map(metadata.version, sorted(set(owners)))) or "unknown"

@@ -10,6 +10,7 @@ from zipfile import ZipFile
 
 import pyarrow.compute as pc
 
+from halvetune.compat import path_in_workbook
 from halvetune.errors import Message, Mistakes, listed
 from halvetune.tables.cells.header import HEAD_ROWS, find_header
 from halvetune.tables.cells.layout import below_header, grid_of
@@ -67,7 +68,7 @@ def _read_sheet(content: bytes, reading: Reading) -> tuple[list[Record], list[st
         if name.endswith("/workbook.xml")
     )
     for sheet in book.worksheets:
-        source = archive.read(sheet._worksheet_path).decode(errors="replace")
+        source = archive.read(path_in_workbook(sheet)).decode(errors="replace")
         sheets[sheet.title] = _rows(sheet, set(_FORMULA.findall(source)), is_stale, reading)
         merged[sheet.title] = _MERGED.findall(source)
     sizes = {
