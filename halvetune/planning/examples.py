@@ -1,28 +1,28 @@
 """A few candidates' estimators: the search may swap steps, or switch methods on and off."""
 
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterator
 from copy import deepcopy
+from itertools import islice
 from typing import Any
 
 import numpy as np
 
 from halvetune.errors import mistake
 from halvetune.fitting.candidate_params import CandidateParams
-from halvetune.space.dimensions import Choices, Dimension
+from halvetune.space.dimensions import Choices, Dimension, identity
 from halvetune.space.distributions import is_number
 from halvetune.space.samplers import draw
 from halvetune.space.space import Space
 
 _N_DRAWN = 16  # Enough to meet each pair of two switches' values.
-_MOST_OF_A_LIST = 16
-_MOST_SUBSPACES = 16
+_MOST_ADDED = 32  # Each costs a few milliseconds to check.
 
 
 def examples_of(estimator: Any, space: Space, seed: int) -> list[Any]:
     drawn = draw(space, "sobol", _N_DRAWN, seed)
     settings = [drawn.params(n) for n in range(len(drawn))]
-    if space.size is None or space.size > len(drawn):
-        settings += _with_each_choice(space)
+    met = {_kind(name, form) for n in range(len(drawn)) for name, form in drawn.forms(n).items()}
+    settings += islice(_with_missed_choices(space, met), _MOST_ADDED)
     try:
         copies = [deepcopy(estimator) for _ in settings]
     except TypeError as error:
@@ -32,19 +32,21 @@ def examples_of(estimator: Any, space: Space, seed: int) -> list[Any]:
     return [copy.set_params(**each) for copy, each in zip(copies, fresh, strict=True)]
 
 
-def _with_each_choice(space: Space) -> Iterator[dict[str, Any]]:
+def _kind(name: str, form: Any) -> Hashable:
+    """Unlike a number, a word or a class may switch to other behaviour."""
+    return name, None if is_number(form) else identity(form)
+
+
+def _with_missed_choices(space: Space, met: set[Hashable]) -> Iterator[dict[str, Any]]:
     """Draws may miss a small sub-space, or one word in a list."""
-    for subspace in space.subspaces[:_MOST_SUBSPACES]:
-        dimensions = subspace.dimensions
-        lists = (each.forms for each in dimensions.values() if isinstance(each, Choices))
-        longest = max((len(forms) for forms in lists if not all(map(is_number, forms))), default=1)
-        if longest == len(space.subspaces) == 1:
-            return
-        for turn in range(min(longest, _MOST_OF_A_LIST)):
-            yield {name: _value(each, turn) for name, each in dimensions.items()}
+    for subspace in space.subspaces:
+        for name, dimension in subspace.dimensions.items():
+            for pick, form in enumerate(dimension.forms if isinstance(dimension, Choices) else ()):
+                if (kind := _kind(name, form)) not in met:
+                    met.add(kind)
+                    others = {n: _any_value(each) for n, each in subspace.dimensions.items()}
+                    yield others | {name: dimension.value(pick)}
 
 
-def _value(dimension: Dimension, turn: int) -> Any:
-    if isinstance(dimension, Choices):
-        return dimension.value(turn % dimension.size)
+def _any_value(dimension: Dimension) -> Any:
     return dimension.value(dimension.picks_at(np.array([0.5]), np.random.RandomState(0))[0])
