@@ -65,11 +65,12 @@ class Adapter:
     def settings(self) -> Params:
         """Attributes mirror the parameters, and are far quicker to list."""
         attributes = getattr(self.model, "__dict__", {}).items()
-        return {name: value for name, value in attributes if "_" not in (name[0], name[-1])}
+        return {name: value for name, value in attributes if name.strip("_") == name}
 
     def get(self, name: str, default: Any = None) -> Any:
         """A setting, under whichever of its names it was given."""
-        value = self.settings().get(self.name_in_use(name))
+        settings = self.settings()
+        value = settings.get(next(_aliases(name, settings, self.main_names()), name))
         return default if value is None else value
 
     def set(self, **settings: Any) -> None:
@@ -85,10 +86,7 @@ class Adapter:
 
     def aliases_given(self, name: str) -> list[str]:
         """Its other names for that parameter, which have a value."""
-        if not (mains := self.main_names()) or (main := mains.get(name)) is None:
-            return []
-        given = self.settings().items()
-        return [n for n, value in given if mains.get(n) == main and n != name and value is not None]
+        return list(_aliases(name, self.settings(), self.main_names()))
 
     def name_in_use(self, name: str) -> str:
         return next(iter(self.aliases_given(name)), name)
@@ -264,6 +262,12 @@ def arguments_of(function: Callable[..., Any] | None) -> Mapping[str, Parameter]
 def takes_argument(function: Callable[..., Any] | None, name: str) -> bool:
     arguments = arguments_of(function)
     return name in arguments or any(each.kind is each.VAR_KEYWORD for each in arguments.values())
+
+
+def _aliases(name: str, settings: Params, mains: Mapping[str, str]) -> Iterator[str]:
+    if main := mains.get(name):
+        given = (each for each, value in settings.items() if value is not None and each != name)
+        yield from (each for each in given if mains.get(each) == main)
 
 
 def _points(value: Any) -> bool:

@@ -11,7 +11,7 @@ from sklearn.base import is_classifier
 from sklearn.utils.class_weight import compute_class_weight
 
 from halvetune.data.dataset import Dataset
-from halvetune.models.adapter import Adapter, Params
+from halvetune.models.adapter import Adapter, Params, Part
 from halvetune.models.conditions import Conditions, set_aside
 from halvetune.models.ranking import mean_ndcg
 
@@ -100,6 +100,10 @@ class Booster(Boosting):
     def can_stop(self) -> bool:
         """Whether it can go back to its best round."""
         return self.steps_add_up
+
+    def parts(self) -> list[Part]:
+        """It holds no estimator, and its many settings are slow to search for one."""
+        return []
 
     def complete(self, searched: Collection[str]) -> str | None:
         for name in searched:  # The seed that the search gave it yields to one that is searched.
