@@ -81,6 +81,7 @@ class Evaluator:
         has_codes = preprocessing and all(is_skipped(step.transformer) for step in steps[1:])
         conditions = Conditions(
             problem.seed,
+            problem.labels,
             categories=preprocessing.categories if preprocessing and has_codes else (),
             stopping=problem.stopping,
             rows_to_stop_on=stage.held.get("stopping"),

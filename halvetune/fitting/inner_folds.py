@@ -3,7 +3,9 @@
 from dataclasses import replace
 from typing import Any
 
-from halvetune.data.dataset import Dataset, Rows
+from sklearn.model_selection import check_cv
+
+from halvetune.data.dataset import Dataset
 from halvetune.data.folds import (
     DEFAULT_N_FOLDS,
     Fold,
@@ -15,8 +17,8 @@ from halvetune.data.folds import (
 from halvetune.models.adapter import Adapter
 
 
-def inner_folds(adapter: Adapter, train: Dataset, seed: int) -> list[tuple[Rows, Rows]] | None:
-    """Folds that respect the rows' groups, time or copies; None if its own `cv` will do."""
+def inner_folds(adapter: Adapter, train: Dataset, seed: int) -> Any:
+    """A splitter that respects the rows' groups, time or copies; None if its own `cv` will do."""
     if not (train.has_links and adapter.has_inner_folds):
         return None
     cv, is_forward = adapter.get("cv", DEFAULT_N_FOLDS), train.time is not None
@@ -31,7 +33,7 @@ def inner_folds(adapter: Adapter, train: Dataset, seed: int) -> list[tuple[Rows,
     elif hasattr(cv, "split") and train.copies is None:
         folds = cut_folds(train, cv)
     # Plain tuples, since a saved model may keep them.
-    return [(rows, scored) for rows, scored in folds] if folds else None
+    return check_cv([(rows, scored) for rows, scored in folds]) if folds else None
 
 
 def _splitter(adapter: Adapter, keys: Dataset, n_folds: int, seed: int) -> Any:

@@ -56,13 +56,11 @@ class CodedLabels(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
     def _for_last_class(self, scores: Any) -> Any:
         return scores if self.labels_[0] == self.classes_[0] else -scores
 
-    @property
-    def n_features_in_(self) -> Any:
-        return self.estimator_.n_features_in_
-
-    @property
-    def feature_names_in_(self) -> Any:
-        return self.estimator_.feature_names_in_
+    def __getattr__(self, name: str) -> Any:
+        """What the model has learnt, such as `feature_importances_`."""
+        if name.endswith("_") and not name.startswith("_") and "estimator_" in vars(self):
+            return getattr(self.estimator_, name)
+        raise AttributeError(f"{type(self).__name__!r} object has no attribute {name!r}")
 
 
 class LabelledAnomalies(CodedLabels):

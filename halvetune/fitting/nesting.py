@@ -19,10 +19,12 @@ from sklearn.utils.validation import check_is_fitted
 
 from halvetune.data.dataset import Dataset, Rows
 from halvetune.fitting.inner_folds import inner_folds
-from halvetune.models.adapter import Params, Part
+from halvetune.fitting.relabelling import cares_for_labels, relabelled
+from halvetune.models.adapter import Adapter, Params, Part
 from halvetune.models.conditions import Conditions
 from halvetune.models.registry import adapt
-from halvetune.models.walking import places_in
+from halvetune.models.threads import set_threads
+from halvetune.models.walking import complete, places_in
 from halvetune.models.wrapper import Wrapper
 
 FIT, FIT_TRANSFORM = "fit", "fit_transform"
@@ -43,13 +45,16 @@ def fit_in_place(
 
 
 def _parts_in_need(wrapper: Wrapper, train: Dataset, params: Params) -> list[Part]:
+    def has_needs(adapter: Adapter) -> bool:
+        is_search = isinstance(adapter, Wrapper) and adapter.sets_parameters
+        return is_search or adapter.has_own_fit or (train.has_links and adapter.reads_links)
+
     def is_in_need(part: Part) -> bool:
-        if part.predicts and train.weights is not None:
+        if wrapper.sets_parameters or (part.predicts and train.weights is not None):
             return True
         return bool(wrapper.params_for(part, params | train.row_params)) or any(
-            place.adapter.has_own_fit or (train.has_links and place.adapter.reads_links)
+            cares_for_labels(place.adapter) or (place.knows_rows and has_needs(place.adapter))
             for place in places_in(part.model)
-            if place.knows_rows
         )
 
     parts = [part for part in wrapper.parts() if part.knows_rows]
@@ -93,6 +98,7 @@ def _stand_in(
     )
     conditions = replace(
         conditions,
+        labels=conditions.labels and conditions.labels.behind(part.labels, train.y),
         categories=conditions.categories if part.keeps_columns else (),
         stopping=conditions.stopping if part.predicts else None,
         fixed_rounds=conditions.fixed_rounds if part.predicts else None,
@@ -110,9 +116,15 @@ def _fit_part(
     X: Any,
     y: Any,
     rows: Rows | None,
-) -> Any:
+) -> tuple[Any, Any]:
+    """Gives the fitted model, and what `fit_transform` does if that is the method."""
     train = replace(known if rows is None else known.take(rows), X=X, y=y)
-    return fit_in_place(model, train, params, conditions, method)
+    coded, train, conditions = relabelled(model, train, conditions)
+    output = fit_in_place(model, train, params, conditions, method)
+    if coded is None or not hasattr(model, "predict"):
+        return model, output
+    coded.estimator_ = model
+    return coded, output
 
 
 class StandIn:
@@ -124,17 +136,19 @@ class StandIn:
         self._user_routes = user_routes  # The model must not notice that we route metadata.
 
     def fit(self, X: Any, y: Any = None, rows: Rows | None = None, **unasked: Any) -> Self:
-        self._call(self._fit, self.model, FIT, X, y, rows)
+        self.model, _ = self._call(self._fit, self.model, FIT, X, y, rows)
         return self
 
     def __getattr__(self, name: str) -> Any:
         found = getattr(self.model, name)
         if name == FIT_TRANSFORM:
-            return lambda X, y=None: self._call(self._fit, self.model, name, X, y, None)
+            return lambda X, y=None: self._call(self._fit, self.model, name, X, y, None)[1]
         return partial(self._call, found) if name == "score" else found
 
     def set_params(self, **params: Any) -> Self:
-        self.model.set_params(**params)
+        """A search inside the estimator makes candidates of its own."""
+        complete(self.model.set_params(**params), params)
+        set_threads(self.model, 1)
         return self
 
     def get_metadata_routing(self) -> Any:

@@ -15,7 +15,7 @@ from halvetune.fitting.candidate_params import CandidateParams
 from halvetune.fitting.labels import UNLABELLED
 from halvetune.fitting.shortages import Shortage
 from halvetune.models.columns import intake_of
-from halvetune.models.conditions import Stopping
+from halvetune.models.conditions import LabelView, Stopping
 from halvetune.models.walking import complete
 
 ROWS = "n_samples"
@@ -53,8 +53,7 @@ class Problem:
     fit_params: dict[str, Any] = field(default_factory=dict)
     resource: str = ROWS
     stopping: Stopping | None = None
-    labels: Any = None  # Sorted; None unless the target is one column of classes.
-    positive: Any = None
+    labels: LabelView | None = None
     has_unlabelled_rows: bool = False
     ranks_queries: bool = False  # The groups are queries, which no subset may cut.
     seed: int = 0

@@ -154,14 +154,13 @@ class Stages:
 
     def _fit_step(self, step: Any, prefix: str, train: Dataset) -> Dataset:
         problem = self._problem
-        params, conditions = addressed_to(prefix, problem.fit_params), Conditions(problem.seed)
-        coded = relabelled(step, train.y, problem.labels, problem.positive)
+        params = addressed_to(prefix, problem.fit_params)
+        own = replace(train, weights=None, row_params=addressed_to(prefix, train.row_params))
+        coded, own, conditions = relabelled(step, own, Conditions(problem.seed, problem.labels))
         seed_generators(step, problem.seed)
         if hasattr(step, "fit_resample"):
-            X, y = step.fit_resample(train.X, coded.coded(train.y) if coded else train.y, **params)
+            X, y = step.fit_resample(own.X, own.y, **params)
             return Dataset(X, coded.labels_[y] if coded else y)
-        own = replace(train, weights=None, row_params=addressed_to(prefix, train.row_params))
-        own = replace(own, y=coded.coded(own.y)) if coded else own
         if hasattr(step, FIT_TRANSFORM):
             return replace(train, X=fit_in_place(step, own, params, conditions, FIT_TRANSFORM))
         step.fit(own.X, own.y, **params | own.row_params)

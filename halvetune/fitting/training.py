@@ -31,14 +31,12 @@ class Trainer:
         self, order: Order, model: Any, train: Dataset, params: Params, conditions: Conditions
     ) -> tuple[Any, int | None]:
         """The fitted model, and the rounds that early stopping chose."""
-        problem, held = self._problem, conditions.rows_to_stop_on
-        if problem.has_unlabelled_rows and not _takes_unlabelled_rows(model):
+        problem = self._problem
+        if problem.has_unlabelled_rows and not adapt(model).takes_unlabelled_rows:
             train = train.take(problem.labelled(np.arange(len(train)), train))
-        if coded := relabelled(model, train.y, problem.labels, problem.positive):
-            train = replace(train, y=coded.coded(train.y))
-            held = held and replace(held, y=coded.coded(held.y))
-        fixed_rounds = order.rounds if order.rounds and _has_one_booster_fit(model) else None
-        conditions = replace(conditions, rows_to_stop_on=held, fixed_rounds=fixed_rounds)
+        coded, train, conditions = relabelled(model, train, conditions)
+        if order.rounds and _has_one_booster_fit(model):
+            conditions = replace(conditions, fixed_rounds=order.rounds)
         if problem.resource == EPOCHS and not order.job.is_baseline:
             model = self._by_epochs(order, model, train, params, conditions, coded)
         else:
@@ -123,10 +121,6 @@ def _has_one_booster_fit(model: Any) -> bool:
     """Else one number of rounds would not suit them all, and each stops early in the refit too."""
     boosters = [p for p in places_in(model) if isinstance(p.adapter, Booster) and p.predicts]
     return len(boosters) == 1 and boosters[0].fitted_once
-
-
-def _takes_unlabelled_rows(model: Any) -> bool:
-    return any(place.adapter.takes_unlabelled_rows for place in places_in(model))
 
 
 def _classes(y: Any) -> Any:

@@ -3,7 +3,6 @@
 from collections.abc import Callable, Collection, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
-from enum import Enum, auto
 from inspect import Parameter, signature
 from typing import Any, ClassVar
 
@@ -11,17 +10,9 @@ from sklearn.utils import get_tags
 
 from halvetune.data.dataset import Dataset
 from halvetune.data.preprocess.intake import Intake
-from halvetune.models.conditions import Conditions
+from halvetune.models.conditions import Conditions, Labels
 
 Params = dict[str, Any]
-
-
-class Labels(Enum):
-    """What a wrapper makes of the labels before a part sees them."""
-
-    SAME = auto()
-    NUMBERED = auto()  # 0, 1, 2, ... in sorted order.
-    BINARY = auto()  # 0 and 1, for one question about the classes.
 
 
 @dataclass(frozen=True)
@@ -137,6 +128,7 @@ class Adapter:
     prepares_columns: ClassVar = False
     takes_one_column: ClassVar = False
     fills_gaps: ClassVar = False
+    forgets_width_when_saved: ClassVar = False
 
     @property
     def is_understood(self) -> bool:
@@ -175,10 +167,25 @@ class Adapter:
     single_label_settings: ClassVar[tuple[str, ...]] = ()
     # Settings that may hold a mapping from labels, or a list in the labels' order.
     label_settings: ClassVar[tuple[str, ...]] = ("class_weight",)
-    is_lopsided: ClassVar = False  # It learns another model if the two labels change places.
     may_weigh_codes: ClassVar = False  # On its own, it takes class weights by 0, 1, 2, ...
     takes_unlabelled_rows: ClassVar = False
     is_ranker: ClassVar = False
+
+    @property
+    def is_lopsided(self) -> bool:
+        """Whether it learns another model if the two labels change places."""
+        return False
+
+    @property
+    def takes_positive(self) -> bool:
+        """Whether one of the two methods below has anything to tell."""
+        return False
+
+    def tell_positive(self, label: Any) -> None:
+        """Put the user's label into one of `single_label_settings`, so that it needs no codes."""
+
+    def tell_scorers(self, label: Any) -> None:
+        """Give its own scorers the positive label, as they will see it."""
 
     @property
     def needs_numbered_labels(self) -> bool:
@@ -187,9 +194,6 @@ class Adapter:
     def about_last_label(self) -> list[str]:
         """The settings that take whichever of two labels sorts last for the positive one."""
         return []
-
-    def tell_positive(self, label: Any) -> None:
-        """For a model that can be told it, and so needs no coded labels."""
 
     def default_scorer(self) -> Any:
         """In place of the model's own `score`, where that cannot serve."""
@@ -210,8 +214,8 @@ class Adapter:
 
     @property
     def has_inner_folds(self) -> bool:
-        """Whether it cuts folds of its own by its `cv`, which may also be a list of folds."""
-        return False
+        """Whether it cuts folds by its `cv`, and would take ours in place of that."""
+        return hasattr(self.settings().get("cv"), "split") and not self.takes_groups
 
     @property
     def takes_groups(self) -> bool:
@@ -222,8 +226,12 @@ class Adapter:
         """Whether its fit depends on the rows' groups, times or copies."""
         return self.has_inner_folds or self.takes_groups
 
-    def against_forward_folds(self) -> str | None:
-        """Why its inner folds cannot run forward in time, and what to do."""
+    def against_our_folds(self, *, forward: bool) -> str | None:
+        """Why its inner folds cannot respect groups or time, and what to do."""
+        cv = self.settings().get("cv")
+        if type(cv) is int and cv > 1 and not (self.has_inner_folds or self.takes_groups):
+            splitter = "TimeSeriesSplit" if forward else "GroupKFold"
+            return f"it may cut them in any way; give it a splitter such as {splitter} as its cv"
         return None
 
     instead_of_holdout: ClassVar = "turn that off, and search over the number of rounds"

@@ -7,8 +7,8 @@ from typing import Any
 
 import numpy as np
 
-from halvetune.models.adapter import Adapter, Labels, Part
-from halvetune.models.conditions import addressed_to
+from halvetune.models.adapter import Adapter, Part
+from halvetune.models.conditions import Labels, addressed_to
 from halvetune.models.registry import adapt
 
 
@@ -25,7 +25,6 @@ class Place:
     labels: Labels = Labels.SAME
 
     def of(self, part: Part) -> "Place":
-        is_kept = part.labels is Labels.SAME or self.labels is Labels.BINARY
         return Place(
             adapt(part.model),
             f"{self.prefix}{part.name}__",
@@ -33,13 +32,20 @@ class Place:
             self.keeps_columns and part.keeps_columns,
             self.predicts and part.predicts,
             self.fitted_once and part.fitted_once,
-            self.labels if is_kept else part.labels,
+            max(self.labels, part.labels, key=lambda each: each.value),
         )
 
 
 def places_in(model: Any) -> list[Place]:
     """The model first, and each wrapper before its parts."""
     return list(_from(Place(adapt(model))))
+
+
+def places_fitted_with(model: Any) -> list[Place]:
+    """The model, and those inside it that no stand-in can reach."""
+    whole = Place(adapt(model))
+    hidden = (whole.of(part) for part in whole.adapter.parts() if not part.knows_rows)
+    return [whole, *(place for each in hidden for place in _from(each))]
 
 
 def _from(place: Place) -> Iterator[Place]:

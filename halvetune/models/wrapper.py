@@ -9,6 +9,7 @@ class Wrapper(Adapter):
     # Whether its parts are fitted on some of its rows. It then has to support metadata routing.
     cuts_rows: ClassVar = False
     weighs_rows_itself: ClassVar = False
+    sets_parameters: ClassVar = False  # Of its parts, so that what they need is known only then.
 
     def parts(self) -> list[Part]:
         if self.is_exact and self.get("cv") != "prefit":
@@ -38,6 +39,10 @@ class Wrapper(Adapter):
     def params_for(self, part: Part, params: Params) -> Params:
         names = {name: self.name_for(part, name) for name in params}
         return {own: params[name] for name, own in names.items() if own}
+
+    @property
+    def can_weigh_own_scores(self) -> bool:
+        return True
 
     def weighing_settings(self) -> dict[str, Any]:
         """What makes its own inner scores take the weights; empty if it has none."""

@@ -69,19 +69,25 @@ def _settings(demands: Demands, estimator: Any) -> None:
 def _weights(demands: Demands, estimator: Any) -> None:
     if not demands.has_weights:
         return
-    if any(hasattr(place.adapter.model, "fit_resample") for place in places_in(estimator)):
+    if _resamples(estimator):
         raise mistake("data.weights", "resampled rows have no weights; keep one of the two")
-    for adapter in _fitted_directly(adapt(last_step(estimator)), demands):
-        if not adapter.takes_weights(demands.fit_method):
-            raise mistake("data.weights", f"{adapter.name} cannot weigh rows; remove the weights")
+    if refuser := _first_to_refuse_weights(adapt(last_step(estimator)), demands.fit_method):
+        raise mistake("data.weights", f"{refuser} cannot weigh rows; remove the weights")
 
 
-def _fitted_directly(adapter: Adapter, demands: Demands) -> list[Adapter]:
-    """The models whose own `fit` is called with the weights."""
+def _first_to_refuse_weights(adapter: Adapter, method: str) -> str | None:
     parts = [part for part in adapter.parts() if part.predicts]
-    if demands.fit_method == "fit" and parts and all(part.knows_rows for part in parts):
-        return [each for part in parts for each in _fitted_directly(adapt(part.model), demands)]
-    return [adapter]
+    is_open = method == "fit" and all(part.knows_rows for part in parts)
+    if not (isinstance(adapter, Wrapper) and adapter.is_exact and is_open):
+        return None if adapter.takes_weights(method) else adapter.name
+    if not adapter.can_weigh_own_scores:
+        return f"the scoring of {adapter.name}"
+    refusers = (_first_to_refuse_weights(adapt(part.model), method) for part in parts)
+    return next(filter(None, refusers), None)
+
+
+def _resamples(estimator: Any) -> bool:
+    return any(hasattr(place.adapter.model, "fit_resample") for place in places_in(estimator))
 
 
 def _resource(demands: Demands, estimator: Any) -> None:
@@ -112,7 +118,7 @@ def _early_stopping(demands: Demands, estimator: Any) -> None:
         problem = f"it is for boosters that can stop on given rows, not {places[-1].adapter.name}"
         raise mistake("early_stopping", f"{problem}; remove it")
     # Only for a pipeline's own last step are the rows set aside before any is resampled.
-    is_after_resampling = not places_in(estimator)[-1].knows_rows
+    is_after_resampling = model is not estimator and not adapt(estimator).parts()[-1].knows_rows
     for place, booster in boosters:
         if not place.knows_rows or (is_after_resampling and booster.model is not model):
             problem = f"{booster.name} cannot be given rows to stop on where it stands"

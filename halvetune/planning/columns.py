@@ -7,6 +7,7 @@ import pandas as pd
 from sklearn.pipeline import Pipeline
 
 from halvetune.data.preprocess import Preprocessing, Preprocessor
+from halvetune.data.preprocess.intake import Intake
 from halvetune.errors import Fix, Message, did_you_mean, listed, mistake
 from halvetune.models.adapter import Adapter
 from halvetune.models.columns import by_last_name, intake_of, receivers
@@ -42,7 +43,7 @@ def _auto(
             return None
         rest = X.drop(columns=preprocessor.identifiers(intakes[0]), errors="ignore")
         preprocessor.only_leaves_out = not any(
-            not intake.takes_raw_table and (intake.single_precision or _unfit_values(rest, example))
+            not intake.takes_raw_table and _needs_preparing(rest, example, intake)
             for example, intake in zip(examples, intakes, strict=True)
         )
     plans = [preprocessor.plan(intake) for intake in intakes]
@@ -51,6 +52,15 @@ def _auto(
         if not plans[0].left_out:
             return None
     return preprocessor, plans[0]
+
+
+def _needs_preparing(X: pd.DataFrame, pipeline: Any, intake: Intake) -> bool:
+    has_unsafe_names = any(_is_unsafe(str(name), intake) for name in X.columns)
+    return bool(intake.single_precision or has_unsafe_names or _unfit_values(X, pipeline))
+
+
+def _is_unsafe(name: str, intake: Intake) -> bool:
+    return not set(name).isdisjoint(intake.unsafe_in_names or "")
 
 
 def _require_usable(X: Any, examples: list[Any]) -> None:
@@ -75,6 +85,9 @@ def _check_pointers(estimator: Any, X: pd.DataFrame, fit_params: dict[str, Any])
                     if name not in columns:
                         hint = did_you_mean(name, columns) or f"; use one of {listed(columns)}"
                         raise mistake("estimator", f"{setting} names no feature {name!r}{hint}")
+                    if _is_unsafe(name, adapter.intake()):
+                        problem = f"{adapter.name} takes no column named {name!r}"
+                        raise mistake("estimator", f"{problem}; in {setting}, count the columns")
 
 
 def _problem(X: Any, estimator: Any) -> str | Message | None:
@@ -99,7 +112,7 @@ def _unfit_values(X: pd.DataFrame, estimator: Any) -> str | None:
 
 
 def _first_to_refuse_gaps(adapter: Adapter) -> Adapter | None:
-    if not isinstance(adapter, Wrapper):
+    if not isinstance(adapter, Wrapper) or adapter.needs_numbers:
         return adapter if adapter.needs_numbers and not adapter.has_input_tag("allow_nan") else None
     are_gaps_left = False  # By the part before, which in a pipeline hands its output on.
     for part in adapter.parts():

@@ -9,13 +9,8 @@ from sklearn.base import is_classifier, is_outlier_detector
 from halvetune.data.dataset import Dataset
 from halvetune.errors import MistakeCollector, listed, mistake
 from halvetune.fitting.labels import UNLABELLED
-from halvetune.fitting.relabelling import (
-    about_positive,
-    mappings_by_label,
-    meant_labels,
-    needs_codes,
-    sees_each_label,
-)
+from halvetune.fitting.relabelling import about_positive, meant_labels, needs_codes
+from halvetune.models.conditions import LabelView
 from halvetune.models.pipelines import last_step
 from halvetune.models.walking import Place, places_in
 
@@ -45,9 +40,18 @@ def classes_of(data: Dataset, examples: list[Any]) -> Classes:
     if data.strata is None:
         return Classes(None)
     labels = np.unique(data.y)
-    takers = (p.adapter for each in examples for p in places_in(each))
-    if not any(adapter.takes_unlabelled_rows for adapter in takers):
+    takers = [
+        (example, place.adapter)
+        for example in examples
+        for place in places_in(example)
+        if place.adapter.takes_unlabelled_rows
+    ]
+    if not takers:
         return Classes(labels)
+    for example, adapter in takers if UNLABELLED in labels.tolist() else ():
+        if adapter.model is not (wrapper := last_step(example)):
+            problem = f"{type(wrapper).__name__} would take the rows labelled -1 for a class"
+            raise mistake("estimator", f"{problem}; use {adapter.name} on the outside")
     if str(UNLABELLED) in labels.tolist():
         fix = "number the classes from 0"
         raise mistake("data.target", f"-1 marks unlabelled rows only among numbers; {fix}")
@@ -74,7 +78,7 @@ def check_label_settings(
                 _check_mappings(place, labels)
                 notes += _notes_on_positive(place, labels, positive)
     found.raise_if_any()
-    if any(needs_codes(places_in(last_step(each)), labels, positive) for each in examples):
+    if any(needs_codes(places_in(each), labels, positive) for each in examples):
         notes.append("the model is trained on coded labels, so it may need halvetune to load")
     return list(dict.fromkeys(notes))
 
@@ -93,16 +97,25 @@ def _note_on_anomalies(data: Dataset, positive: Any) -> str:
 
 
 def _check_mappings(place: Place, labels: Any) -> None:
-    for name, mapping in mappings_by_label(place) if sees_each_label(place, labels) else ():
-        if meant_labels(list(mapping), place, labels) is None:
+    view, adapter = LabelView.of(labels, None), place.adapter
+    view = view and view.behind(place.labels, labels)
+    for name in adapter.label_settings:
+        if not isinstance(mapping := adapter.get(name), dict):
+            continue
+        if view and meant_labels(list(mapping), adapter, view) is None:
             problem = f"{name} names {listed(mapping)}, but the labels are {listed(labels)}"
             raise mistake("estimator", f"{problem}; use those")
+        if not view and not {*mapping} <= {-1, 0, 1}:
+            problem = f"{adapter.name} is asked only yes or no, so {name} cannot name labels"
+            raise mistake("estimator", f"{problem}; use balanced, or data.weights")
 
 
 def _notes_on_positive(place: Place, labels: Any, positive: Any) -> list[str]:
     if len(labels) != 2:
         return []
     names = about_positive(place)
+    if place.adapter.takes_positive:
+        names = [*names, place.adapter.name]
     for name in names:
         require_positive(name, labels, positive)
     label = labels.tolist()[-1] if positive is None else positive

@@ -8,6 +8,7 @@ from halvetune.data.folds import Fold
 from halvetune.errors import MistakeCollector, Mistakes, mistake
 from halvetune.fitting.inner_folds import inner_folds
 from halvetune.methods.settings import Settings
+from halvetune.models.adapter import Adapter
 from halvetune.models.ensembles import Booster
 from halvetune.models.walking import Place, places_in
 
@@ -24,12 +25,11 @@ def check_inner_splits(
         adapter = place.adapter
         with found.check():
             _check_holdout(place, len(data), role, settings)
-            if (
-                adapter.has_inner_folds
-                and (key := (adapter.name, repr(adapter.get("cv")))) not in tried
-            ):
+            _check_reach(place, role, forward=data.time is not None)
+            key = (adapter.name, repr(adapter.get("cv")))
+            if adapter.has_inner_folds and key not in tried:
                 tried.add(key)
-                _check_folds(place, smallest, role, settings.random_state)
+                _try_folds(adapter, smallest, settings.random_state)
     found.raise_if_any()
 
 
@@ -42,13 +42,18 @@ def _check_holdout(place: Place, n_rows: int, role: str, settings: Settings) -> 
         raise mistake("estimator", f"{problem}; {adapter.instead_of_holdout}")
 
 
-def _check_folds(place: Place, train: Dataset, role: str, seed: int) -> None:
-    adapter, folds = place.adapter, f"the inner folds of {place.adapter.name}"
-    if not place.knows_rows and adapter.scores_inner_folds:
-        fix = "move it out of the wrapper around it, or move the resampler into it"
-        raise mistake("estimator", f"{folds} cannot be told {role} where it stands; {fix}")
-    if train.time is not None and (problem := adapter.against_forward_folds()):
-        raise mistake("estimator", f"{folds} cannot run forward in time: {problem}")
+def _check_reach(place: Place, role: str, *, forward: bool) -> None:
+    adapter = place.adapter
+    problem = adapter.against_our_folds(forward=forward)
+    if adapter.has_inner_folds and adapter.scores_inner_folds and not place.knows_rows:
+        problem = "its rows are chosen by a wrapper or resampler; move it outside that"
+    if problem:
+        raise mistake(
+            "estimator", f"the inner folds of {adapter.name} cannot respect {role}: {problem}"
+        )
+
+
+def _try_folds(adapter: Adapter, train: Dataset, seed: int) -> None:
     try:
         inner_folds(adapter, train, seed)
     except Mistakes as error:

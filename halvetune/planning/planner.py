@@ -15,7 +15,7 @@ from halvetune.fitting.labels import UNLABELLED
 from halvetune.fitting.problem import Problem
 from halvetune.fitting.scoring import needs_whole_model
 from halvetune.methods.base import method_named
-from halvetune.models.conditions import Stopping
+from halvetune.models.conditions import LabelView, Stopping
 from halvetune.models.pipelines import last_step
 from halvetune.models.walking import complete, places_in, seed_unseeded
 from halvetune.planning.abilities import Demands, check_abilities
@@ -93,8 +93,7 @@ def make_plan(request: Request) -> Plan:
         fit_params=fit_params,
         resource=settings.resource,
         stopping=Stopping(stopping.fraction, stopping.rounds, forward) if stopping else None,
-        labels=classes.labels,
-        positive=positive,
+        labels=LabelView.of(classes.labels, positive),
         has_unlabelled_rows=classes.n_unlabelled > 0,
         ranks_queries=any(place.adapter.is_ranker for place in places_in(examples[0])),
         seed=seed,

@@ -14,6 +14,7 @@ from halvetune.fitting.scoring import likelihood_ratio, own_score, scorer_for
 from halvetune.models.adapter import arguments_of, takes_argument
 from halvetune.models.libraries.sklearn.general import ABOUT_THE_POSITIVE_CLASS, LIKELIHOOD_RATIOS
 from halvetune.models.pipelines import last_step
+from halvetune.models.registry import adapt
 from halvetune.planning.direction import check_direction
 from halvetune.planning.labels import require_positive
 
@@ -145,6 +146,6 @@ def _for_labels(name: str, metric: Metric, labels: Any, positive: Any) -> Any:
 
 def _takes_weights(scorer: Any, estimator: Any) -> bool:
     if (scorer := scorer_for(scorer, estimator)) is own_score:
-        scorer = last_step(estimator).score
+        return adapt(last_step(estimator)).takes_weights("score")
     metric = metric_of(scorer)
     return takes_argument(metric.function if metric else scorer, "sample_weight")

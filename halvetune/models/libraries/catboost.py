@@ -44,6 +44,7 @@ def adapter_for(owner: type) -> type[Adapter] | None:
 
 class CatBoost(Booster):
     uses_threads = True  # It ignores threadpoolctl, and takes an unset count for every core.
+    forgets_width_when_saved = True
     trees = "iterations"
     default_n_trees = 1000
     default_rate = None
@@ -169,8 +170,12 @@ class CatBoost(Booster):
 
 
 class Classifier(CatBoost):
-    is_lopsided = True  # Its statistics of categories count the last label.
     label_settings = ("class_weights",)
+
+    @property
+    def is_lopsided(self) -> bool:
+        """Its statistics of categories count the last label."""
+        return True
 
     def refusal(self) -> str | None:
         if self.get("class_names") is not None:
@@ -196,7 +201,7 @@ class Ranker(CatBoost):
 
     def takes_weights(self, method: str = "fit") -> bool:
         """Its ranking losses ignore the weights of rows."""
-        return False
+        return method == "score"
 
     def queries(self, rows: Dataset) -> Params:
         return {"group_id": rows.groups}

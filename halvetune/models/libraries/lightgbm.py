@@ -109,7 +109,7 @@ class LightGBM(Booster):
             names.append("monotone_constraints")
         if "average_precision" in str(self.get("metric")):
             names.append("metric")
-        return names + (["objective"] if callable(self.get("objective")) else [])
+        return names
 
     @property
     def steps_add_up(self) -> bool:

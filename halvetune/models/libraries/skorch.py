@@ -25,7 +25,6 @@ def adapter_for(owner: type) -> type[Adapter] | None:
 
 class Net(Adapter):
     uncalled_settings = _COMPONENTS
-    is_lopsided = True  # Each output starts from other weights.
     has_own_fit = True
     ignored_by_epochs = ("max_epochs",)
 
@@ -47,12 +46,17 @@ class Net(Adapter):
         return Intake(keeps_integers=False, single_precision=True)
 
     @property
+    def is_lopsided(self) -> bool:
+        """Each output starts from other weights."""
+        return True
+
+    @property
     def needs_numbered_labels(self) -> bool:
         return bool(is_classifier(self.model))
 
     def takes_weights(self, method: str = "fit") -> bool:
         """It hands any argument on to the module, and none to the loss."""
-        return False
+        return method == "score"
 
     def random_holdout(self, n_rows: int) -> str | None:
         from skorch.dataset import ValidSplit

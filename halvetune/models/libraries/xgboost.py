@@ -142,7 +142,10 @@ class XGBoost(Booster):
 
 
 class Classifier(XGBoost):
-    is_lopsided = True
+    @property
+    def is_lopsided(self) -> bool:
+        """Its splits on categories depend on the labels' order. Users' functions must see theirs."""
+        return not any(callable(self.get(name)) for name in ("objective", "eval_metric"))
 
     @property
     def needs_numbered_labels(self) -> bool:
@@ -164,7 +167,7 @@ class Ranker(XGBoost):
 
     def takes_weights(self, method: str = "fit") -> bool:
         """It weighs only whole queries."""
-        return False
+        return method == "score"
 
     def queries(self, rows: Dataset) -> Params:
         return {"qid": rows.groups}

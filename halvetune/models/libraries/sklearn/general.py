@@ -4,14 +4,17 @@ from typing import Any, ClassVar
 
 from halvetune.compat import declared_constraints
 from halvetune.data.preprocess.intake import Intake
-from halvetune.models.adapter import Adapter, Labels, Part
+from halvetune.models.adapter import Adapter, Part
+from halvetune.models.conditions import Labels
 
 ABOUT_THE_POSITIVE_CLASS = ("f1", "precision", "recall", "jaccard", "average_precision")
 LIKELIHOOD_RATIOS = ("positive_likelihood_ratio", "neg_negative_likelihood_ratio")
 
 _NUMERIC_PACKAGES = """
-    cluster decomposition discriminant_analysis ensemble._forest ensemble._gb linear_model
-    mixture naive_bayes neighbors neural_network preprocessing._data svm tree
+    cluster cross_decomposition decomposition discriminant_analysis ensemble._forest ensemble._gb
+    ensemble._iforest feature_selection kernel_approximation kernel_ridge linear_model manifold
+    mixture naive_bayes neighbors neural_network preprocessing._data preprocessing._discretization
+    preprocessing._polynomial random_projection svm tree
 """
 _NUMERIC_MODULES = tuple(f"sklearn.{name}" for name in _NUMERIC_PACKAGES.split())
 
@@ -33,7 +36,7 @@ class Estimator(Adapter):
 
     @property
     def needs_numbers(self) -> bool:
-        return type(self.model).__module__.startswith(_NUMERIC_MODULES) and not self.parts()
+        return type(self.model).__module__.startswith(_NUMERIC_MODULES)
 
     @property
     def needs_numbered_labels(self) -> bool:
@@ -50,6 +53,12 @@ class Estimator(Adapter):
             return False
         constraints = declared_constraints(type(self.model), "cv")
         return not constraints or any(each.is_satisfied_by([]) for each in constraints)
+
+    def against_our_folds(self, *, forward: bool) -> str | None:
+        for name in ("alpha_per_target", "store_cv_results"):
+            if self.get(name) and "gcv_mode" in self.settings():
+                return f"{name} works only with leave-one-out folds; remove it"
+        return None
 
     def random_holdout(self, n_rows: int) -> str | None:
         return "early_stopping" if self.get("early_stopping") is True else None

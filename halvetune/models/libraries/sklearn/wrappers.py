@@ -1,16 +1,21 @@
 """scikit-learn's wrappers: what each one hands to the estimators inside it."""
 
+from collections.abc import Callable, Collection
+from copy import deepcopy
 from dataclasses import replace
 from typing import Any, ClassVar
 
 from sklearn.base import is_classifier
-from sklearn.metrics import check_scoring
+from sklearn.metrics import get_scorer, get_scorer_names
 
-from halvetune.models.adapter import Adapter, Labels, Params, Part
-from halvetune.models.libraries.sklearn.general import Estimator
+from halvetune.compat import is_metric_scorer, metric_of
+from halvetune.models.adapter import Adapter, Params, Part, arguments_of, takes_argument
+from halvetune.models.conditions import Labels
+from halvetune.models.libraries.sklearn.general import LIKELIHOOD_RATIOS, Estimator
+from halvetune.models.registry import adapt
 from halvetune.models.wrapper import Wrapper, is_skipped
 
-_EVERY_ROW = "needs a prediction for every row, and the earliest have no past"
+_EVERY_ROW = "needs a prediction for every row, and the earliest in time have no past"
 
 
 class OneModel(Wrapper, Estimator):
@@ -25,13 +30,58 @@ class OneModel(Wrapper, Estimator):
     def default_model(self) -> Any:
         return None
 
+
+class Scoring(OneModel):
+    """It scores its model on folds of its own."""
+
+    cuts_rows = True
+
+    @property
+    def _scorers(self) -> dict[str, Any]:
+        """By name, and under an empty one if there is a single scorer."""
+        scoring = self.get("scoring")
+        if isinstance(scoring, list | tuple | set):
+            scoring = {name: name for name in scoring}
+        given = scoring if isinstance(scoring, dict) else {"": scoring}
+        # Unknown names are left for it to refuse.
+        return {n: get_scorer(s) if s in get_scorer_names() else s for n, s in given.items()}
+
+    def _scoring_with(self, change: Callable[[Any], object]) -> Any:
+        scorers = {n: deepcopy(s) if is_metric_scorer(s) else s for n, s in self._scorers.items()}
+        for scorer in filter(is_metric_scorer, scorers.values()):
+            change(scorer)
+        return scorers.get("", scorers)
+
+    @property
+    def takes_positive(self) -> bool:
+        return any(map(_lacks_positive, self._scorers.values()))
+
+    def tell_scorers(self, label: Any) -> None:
+        def tell(scorer: Any) -> None:
+            if _lacks_positive(scorer) and (metric := metric_of(scorer)):
+                metric.arguments["pos_label"] = label
+
+        if self.takes_positive:
+            self.set(scoring=self._scoring_with(tell))
+
+    @property
+    def needs_numbered_labels(self) -> bool:
+        return self.get("scoring") in LIKELIHOOD_RATIOS  # These cannot be told the positive label.
+
+    @property
+    def can_weigh_own_scores(self) -> bool:
+        metrics = (metric_of(each) for each in self._scorers.values() if each is not None)
+        return all(each and takes_argument(each.function, "sample_weight") for each in metrics)
+
     def weighing_settings(self) -> Params:
-        if "scoring" not in self.settings():
-            return {}
-        if (scoring := self.get("scoring")) is None:
-            return {"scoring": None}
-        scorer = check_scoring(self.get(self.setting), scoring)
-        return {"scoring": scorer.set_score_request(sample_weight=True)}
+        return {"scoring": self._scoring_with(lambda s: s.set_score_request(sample_weight=True))}
+
+
+def _lacks_positive(scorer: Any) -> bool:
+    if (metric := metric_of(scorer)) is None or "pos_label" in metric.arguments:
+        return False
+    is_for_two = metric.arguments.get("average", "binary") == "binary"
+    return is_for_two and "pos_label" in arguments_of(metric.function)
 
 
 class TargetTransformer(OneModel):
@@ -53,21 +103,24 @@ class FixedThreshold(OneModel):
     part = replace(OneModel.part, fitted_once=True)
     single_label_settings = ("pos_label",)
 
-    def about_last_label(self) -> list[str]:
-        return ["threshold"] if self.get("pos_label") is None and self._is_moved else []
+    @property
+    def takes_positive(self) -> bool:
+        return self.get("pos_label") is None and self.get("threshold") != "auto"
 
     def tell_positive(self, label: Any) -> None:
-        if self.get("pos_label") is None:
+        if self.takes_positive:
             self.set(pos_label=label)
 
+
+class TunedThreshold(Scoring):
     @property
-    def _is_moved(self) -> bool:
-        return bool(self.get("threshold") != "auto")
+    def is_lopsided(self) -> bool:
+        """Its threshold is for the last label, unless its scorer names another.
 
-
-class TunedThreshold(OneModel):
-    cuts_rows = True
-    is_lopsided = True
+        A scorer of the user's own has to see the user's labels.
+        """
+        scoring = self.get("scoring")
+        return isinstance(scoring, str) and not self.takes_positive
 
 
 class Calibrator(OneModel):
@@ -83,14 +136,14 @@ class Calibrator(OneModel):
     def has_inner_folds(self) -> bool:
         return type(self.get("estimator")).__name__ != "FrozenEstimator" and super().has_inner_folds
 
-    def against_forward_folds(self) -> str | None:
-        if self.get("ensemble") is False:
+    def against_our_folds(self, *, forward: bool) -> str | None:
+        if forward and self.get("ensemble") is False:
             return f"with ensemble: false it {_EVERY_ROW}; set ensemble: true"
         return None
 
 
-class Search(OneModel):
-    cuts_rows = True
+class Search(Scoring):
+    sets_parameters = True
 
 
 class OneVsRest(OneModel):
@@ -101,28 +154,44 @@ class OneVsOne(OneVsRest):
     cuts_rows = True
 
 
-class EachOutput(OneModel):
-    pass
+class OutputCode(OneModel):
+    part = replace(OneModel.part, labels=Labels.ARBITRARY)
 
 
 class Chain(OneModel):
     cuts_rows = True
-    part = replace(OneModel.part, keeps_columns=False)
+
+    def known_parts(self) -> list[Part]:
+        """It routes nothing to the fits on its own folds."""
+        knows_rows = self.get("cv") is None
+        return [Part(each.name, each.model, knows_rows) for each in super().known_parts()]
 
     @property
     def has_inner_folds(self) -> bool:
         return self.get("cv") is not None and super().has_inner_folds
 
-    def against_forward_folds(self) -> str | None:
-        return f"with cv it {_EVERY_ROW}; remove its cv"
+    def against_our_folds(self, *, forward: bool) -> str | None:
+        is_due = forward and self.has_inner_folds
+        return f"with cv it {_EVERY_ROW}; remove its cv" if is_due else None
 
 
 class Selector(OneModel):
     part = Part("", None, knows_rows=True)
 
 
-class SelectorByFolds(Selector):
-    cuts_rows = True
+class SelectorFromModel(Selector):
+    def refusal(self) -> str | None:
+        if (model := adapt(self.get("estimator"))).forgets_width_when_saved:
+            return f"around {model.name}, {self.name} cannot predict once it is saved; use RFE"
+        return None
+
+
+class SelectorByFolds(Selector, Scoring):
+    @property
+    def _scorers(self) -> dict[str, Any]:
+        if self.name != "RFECV" or self.get("scoring") is not None:
+            return super()._scorers
+        return {"": get_scorer("accuracy" if is_classifier(self.get("estimator")) else "r2")}
 
 
 class Voting(Wrapper, Estimator):
@@ -146,6 +215,11 @@ class Stack(Voting):
         labels = members[0].labels if members else Labels.SAME
         return [*members, Part("final_estimator", final, knows_rows=True, labels=labels)]
 
+    def complete(self, searched: Collection[str]) -> None:
+        """Without a final estimator, it denies that it can predict until it is fitted."""
+        if self.get("final_estimator") is None:
+            self.set(final_estimator=self.known_parts()[-1].model)
+
     @property
     def reads_columns_itself(self) -> bool:
         return bool(self.get("passthrough")) or super().reads_columns_itself
@@ -153,8 +227,9 @@ class Stack(Voting):
     def name_for(self, part: Part, name: str) -> str | None:
         return None if part.name == "final_estimator" else super().name_for(part, name)
 
-    def against_forward_folds(self) -> str | None:
-        return f"it {_EVERY_ROW}; use {self.name.replace('Stacking', 'Voting')}"
+    def against_our_folds(self, *, forward: bool) -> str | None:
+        voting = self.name.replace("Stacking", "Voting")
+        return f"it {_EVERY_ROW}; use {voting}" if forward else None
 
 
 class Pipeline(Wrapper, Estimator):
@@ -215,11 +290,13 @@ ADAPTERS: dict[type[Adapter], str] = {
     TunedThreshold: "TunedThresholdClassifierCV",
     Calibrator: "CalibratedClassifierCV",
     Search: "GridSearchCV RandomizedSearchCV HalvingGridSearchCV HalvingRandomSearchCV",
-    OneVsRest: "OneVsRest OutputCode",
+    OneVsRest: "OneVsRest",
+    OutputCode: "OutputCode",
     OneVsOne: "OneVsOne",
-    EachOutput: "MultiOutput",
+    OneModel: "MultiOutput",
     Chain: "ClassifierChain RegressorChain",
-    Selector: "SelectFromModel RFE",
+    Selector: "RFE",
+    SelectorFromModel: "SelectFromModel",
     SelectorByFolds: "RFECV SequentialFeatureSelector",
     Voting: "Voting",
     Stack: "Stacking",
