@@ -13,12 +13,16 @@ from hypothesis import settings
 
 import halvetune
 from halvetune.tables import read_table
+from tests.made_up import source
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
 
 # Workers inherit it, and so report in the summary what Python would hide.
 os.environ["PYTHONWARNINGS"] = "default::DeprecationWarning"
+
+# Importing it, as the search for doctests would, runs it.
+collect_ignore = ["made_up/unguarded_script.py"]
 
 COMMAND = [str(Path(sys.executable).with_name("halvetune"))]
 
@@ -50,11 +54,12 @@ class Run(dict):
 
 @pytest.fixture
 def write_spec(tmp_path):
-    """Writes a mapping or YAML text as a spec, with `module` beside it as `local.py`."""
+    """Writes a mapping or YAML text as a spec, and a module or source beside it as `local.py`."""
 
     def write(spec, module=None, name="tune.yaml"):
         if module:
-            (tmp_path / "local.py").write_text(module)
+            code = module if isinstance(module, str) else source(module)
+            (tmp_path / "local.py").write_text(code, encoding="utf-8")
         text = spec if isinstance(spec, str) else yaml.safe_dump(spec, sort_keys=False)
         (tmp_path / name).write_text(text, encoding="utf-8")
         return tmp_path / name

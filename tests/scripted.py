@@ -1,4 +1,4 @@
-"""An estimator that does as its parameters say, and ways to watch a real command run it."""
+"""Searches over `made_up.scripted`, and ways to watch a real command run them."""
 
 import json
 import os
@@ -12,98 +12,6 @@ import psutil
 
 from tests.conftest import COMMAND
 
-MODULE = """
-import ctypes, errno, math, os, signal, subprocess, sys, tempfile, time, warnings
-from pathlib import Path
-
-import numpy as np
-from sklearn.base import BaseEstimator
-
-HERE = Path(__file__).parent
-N_ROWS = 180
-
-
-def load():
-    return np.arange(N_ROWS, dtype=float)[:, None], np.arange(N_ROWS) % 7 / 7
-
-
-class Scripted(BaseEstimator):
-    def __init__(self, x=0.0, does="fit", from_rows=0):
-        self.x, self.does, self.from_rows = x, does, from_rows
-
-    def fit(self, X, y):
-        self.seen_ = float(X.sum())
-        hold = HERE / "hold"
-        if hold.exists() and len(X) >= int(hold.read_text()):
-            self.linger()
-        if len(X) >= self.from_rows and self.does != "fit":
-            getattr(self, self.does)()
-        return self
-
-    def predict(self, X):
-        return X[:, 0] * self.x
-
-    def score(self, X, y):
-        return math.sin(self.seen_ + self.x) / 10 - abs(self.x - 4)
-
-    def linger(self):
-        tempfile.mkstemp()
-        subprocess.Popen(["sleep", "600"])
-        (HERE / "holding").touch()
-        ctypes.PyDLL(None).sleep(600)  # With the GIL, as compiled code may.
-
-    def nan(self):
-        self.seen_ = math.nan
-
-    def raises(self):
-        raise ValueError(f"x of {self.x} is no good")
-
-    def exits(self):
-        os._exit(7)
-
-    def quits(self):
-        sys.exit(5)
-
-    def segfaults(self):
-        ctypes.string_at(0)
-
-    def is_killed(self):
-        os.kill(os.getpid(), signal.SIGKILL)
-
-    def orphans(self):
-        if os.fork():
-            os._exit(7)
-        time.sleep(600)
-
-    def hangs(self):
-        time.sleep(600)
-
-    def lacks_memory(self):
-        raise MemoryError
-
-    def chatters(self):
-        print("said by Python")
-        os.write(1, b"said by C\\n")
-        warnings.warn(f"{self.x} did not converge")
-
-    def needs_server(self):
-        if not os.environ.get("SERVER_IS_UP"):
-            raise RuntimeError("the server is down")
-
-    def quotes_the_machine(self):
-        raise ValueError(f"unknown categories {os.strerror(errno.ENOSPC)!r} and 'MemoryError'")
-
-    def needs_disk_within(self):
-        try:
-            self.needs_disk()
-        except OSError as error:
-            raise RuntimeError("cannot save a checkpoint") from error
-
-    def needs_disk(self):
-        if (HERE / "full").exists():
-            raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
-"""
-N_ROWS = 180
 PATIENCE = 90
 
 

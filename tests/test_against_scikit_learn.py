@@ -21,6 +21,8 @@ from sklearn.preprocessing import StandardScaler
 from sklearn.svm import SVC
 from sklearn.tree import DecisionTreeRegressor
 
+from tests.made_up import loaders, predicting_once, scorers
+
 X, y = datasets.load_diabetes(return_X_y=True)
 DIABETES = {"data": {"loader": "sklearn.datasets.load_diabetes"}, "cv": 3}
 FULL = DIABETES | {"method": "full"}
@@ -129,15 +131,12 @@ def test_estimators_may_write_into_their_input(tune):
 
 
 def test_a_scorer_of_ones_own_sees_the_whole_pipeline_and_the_raw_rows(tune):
-    module = "def gap(model, X, y):\n    return -abs(model['pca'].transform(X)[:, -1]).sum()\n"
     steps = {"pca": "sklearn.decomposition.PCA", "model": "sklearn.linear_model.Ridge"}
     grid = {"pca__n_components": [2, 4], "model__alpha": [1, 2]}
     spec = {"estimator": {"steps": steps}, "param_grid": grid, "scoring": {"function": "local.gap"}}
-    scope = {}
-    exec(module, scope)
     pipeline = Pipeline([("pca", PCA()), ("model", Ridge())])
-    peer = GridSearchCV(pipeline, grid, cv=3, scoring=scope["gap"]).fit(X, y)
-    assert_same_scores(tune(FULL | spec, module), peer, rtol=1e-9)
+    peer = GridSearchCV(pipeline, grid, cv=3, scoring=scorers.gap).fit(X, y)
+    assert_same_scores(tune(FULL | spec, scorers), peer, rtol=1e-9)
 
 
 @pytest.mark.filterwarnings("ignore")
@@ -153,15 +152,11 @@ def test_fit_params_reach_their_step(tune):
 
 
 def test_a_precomputed_kernel_is_cut_both_ways(tune):
-    module = (
-        "from sklearn.datasets import load_iris\n"
-        "def kernel():\n    X, y = load_iris(return_X_y=True)\n    return X @ X.T, y\n"
-    )
     grid = {"C": [0.001, 1], "kernel": ["precomputed"]}
     spec = {"data": {"loader": "local.kernel"}, "estimator": "sklearn.svm.SVC", "param_grid": grid}
     rows, labels = datasets.load_iris(return_X_y=True)
     peer = GridSearchCV(SVC(kernel="precomputed"), grid, cv=3).fit(rows @ rows.T, labels)
-    assert_same_scores(tune(FULL | spec, module), peer)
+    assert_same_scores(tune(FULL | spec, loaders), peer)
 
 
 @pytest.mark.filterwarnings("ignore")
@@ -173,28 +168,10 @@ def test_error_score_fills_the_table_but_wins_nothing(tune):
     assert list(run.table.status) == ["failed", "ok"]
 
 
-PREDICTING_ONCE = """
-from sklearn.linear_model import Ridge
-from sklearn.metrics import make_scorer
-
-class Once(Ridge):
-    def predict(self, X):
-        assert not hasattr(self, "has_predicted_")
-        self.has_predicted_ = True
-        return super().predict(X)
-
-def spoil(y_true, y_pred):
-    y_pred[:] = 0
-    return 0
-
-spoiling = make_scorer(spoil)
-"""
-
-
 @pytest.mark.parametrize("scoring", [None, ["r2", {"function": "local.spoiling"}, "neg_max_error"]])
 def test_a_fit_predicts_once_for_all_scorers_and_checks(tune, scoring):
     spec = {"estimator": "local.Once", "param_grid": {"alpha": [0.1, 1, 10]}, "scoring": scoring}
-    run = tune(DIABETES | spec | {"method": "halving", "max_resources": 442}, PREDICTING_ONCE)
+    run = tune(DIABETES | spec | {"method": "halving", "max_resources": 442}, predicting_once)
     assert (run["n_failed"], run["warnings"]) == (0, [])
     if scoring:
         plain = tune(DIABETES | spec | {"method": "halving", "scoring": "neg_max_error"})

@@ -14,43 +14,9 @@ from halvetune.data.dataset import Dataset
 from halvetune.data.folds import cut_folds, hold_out
 from halvetune.data.subsets import subset
 from halvetune.errors import HalvetuneError
+from tests.made_up import imputed, recorders
 
 N = 720
-RECORDERS = """
-import json, os, pathlib
-import numpy as np
-from sklearn.base import BaseEstimator, TransformerMixin
-from sklearn.ensemble import HistGradientBoostingClassifier
-
-def ids(X):
-    return [] if X is None else np.asarray(X)[:, 0].astype(int).tolist()
-
-class Step(TransformerMixin, BaseEstimator):
-    def fit(self, X, y=None):
-        self.seen_ = ids(X)
-        return self
-
-    def transform(self, X):
-        return np.asarray(X)
-
-class Model(HistGradientBoostingClassifier):
-    def fit(self, X, y, sample_weight=None, *, X_val=None, y_val=None, sample_weight_val=None):
-        self.seen_, self.stopped_on_ = ids(X), ids(X_val)
-        assert list(sample_weight) == [1 + row % 3 for row in self.seen_]
-        stopping = dict(X_val=X_val, y_val=y_val, sample_weight_val=sample_weight_val)
-        return HistGradientBoostingClassifier.fit(self, X, y, sample_weight, **stopping)
-
-# Early stopping is offered to this class by name, and to no subclass.
-Model.__module__, Model.__name__ = "sklearn.recorded", "HistGradientBoostingClassifier"
-
-def score(pipeline, X, y, sample_weight):
-    step, model = pipeline[0], pipeline[-1]
-    assert list(sample_weight) == [1 + row % 3 for row in ids(X)]
-    record = dict(step=step.seen_, model=model.seen_, stopping=model.stopped_on_, scored=ids(X))
-    with open(pathlib.Path(__file__).with_name(f"{os.getpid()}.records"), "a") as file:
-        print(json.dumps(record), file=file)
-    return pipeline.score(X, y, sample_weight=sample_weight)
-"""
 METHODS = {
     "full": {},
     "race": {},
@@ -104,7 +70,7 @@ def test_no_scored_row_reaches_a_fit(tune, tmp_path, table, roles, method):
         cv=2,
         **METHODS[method],
     )
-    run = tune(spec, RECORDERS, jobs=1)
+    run = tune(spec, recorders, jobs=1)
     lines = [line for file in tmp_path.glob("*.records") for line in file.read_text().splitlines()]
     fits = [json.loads(line) for line in lines]
     (refit,) = [fit for fit in fits if len(fit["model"] + fit["scored"]) == N]
@@ -120,24 +86,13 @@ def test_no_scored_row_reaches_a_fit(tune, tmp_path, table, roles, method):
 
 
 def test_automatic_preprocessing_learns_from_training_rows_alone(tune, tmp_path):
-    module = """
-import numpy as np
-from sklearn.dummy import DummyRegressor
-
-class Model(DummyRegressor):
-    def fit(self, X, y):
-        filled = X[:, 0] != y
-        assert filled.any() and (X[filled, 0] == np.median(y[~filled])).all()
-        assert X.shape[1] == 1 + len(set(y // 10))
-        return super().fit(X, y)
-"""
     y = np.arange(100.0)
     table = pd.DataFrame({"x": np.where(y % 7 == 0, np.nan, y), "y": y, "time": y})
     table.loc[table["x"].isna(), "y"] += 0.25  # No median can equal these.
     table.assign(decade=[f"d{n // 10}" for n in y]).to_csv(tmp_path / "table.csv", index=False)
     data = {"path": "table.csv", "target": "y", "time": "time", "test": 0.2}
     spec = spec_for(data=data, estimator="local.Model", param_grid={"strategy": ["mean"]})
-    run = tune(spec, module)
+    run = tune(spec, imputed)
     assert run["n_failed"] == 0
     assert run["test_score"] < 0
 

@@ -14,6 +14,7 @@ from halvetune.engine.jobs import REFIT, Job
 from halvetune.fitting.evaluator import Evaluator
 from halvetune.spec import load_spec
 from halvetune.spec.building.request import plan_spec
+from tests.made_up import scorers
 
 DIABETES = {"data": {"loader": "sklearn.datasets.load_diabetes"}, "cv": 2}
 FOREST = "sklearn.ensemble.RandomForestRegressor"
@@ -58,12 +59,6 @@ def test_fits_get_what_they_are_lent(monkeypatch, path, owner, threads_of, in_fo
 
 
 def test_workers_hold_blas_and_openmp_to_one_thread_and_saved_steps_keep_theirs(tune):
-    module = (
-        "from threadpoolctl import threadpool_info\n"
-        "def most_threads(model, X, y):\n"
-        "    own = [abs(step.n_jobs - 1) + 1 for step in model]\n"
-        "    return max(*own, *(pool['num_threads'] for pool in threadpool_info()))\n"
-    )
     columns = {"transformers": [], "remainder": "passthrough", "n_jobs": -1}
     steps = {
         "columns": {"class": "sklearn.compose.ColumnTransformer", "params": columns},
@@ -71,6 +66,6 @@ def test_workers_hold_blas_and_openmp_to_one_thread_and_saved_steps_keep_theirs(
     }
     spec = {"estimator": {"steps": steps}, "param_grid": {"model__n_neighbors": [1, 2]}}
     spec |= {"scoring": {"function": "local.most_threads"}, "method": "full"}
-    run = tune(DIABETES | spec, module)
+    run = tune(DIABETES | spec, scorers)
     assert list(run.table.mean_test_score) == [1, 1]
     assert [step.n_jobs for step in run.model] == [-1, -1]

@@ -7,50 +7,8 @@ import pytest
 
 import halvetune
 from halvetune.errors import HalvetuneError, NoWinnerError
+from tests.made_up import loaders, merits
 
-SCRIPTED = """
-from pathlib import Path
-
-import numpy as np
-from sklearn.base import BaseEstimator, RegressorMixin, TransformerMixin
-
-def note(line):
-    with Path(__file__).with_name("fits.txt").open("a") as file:
-        print(line, file=file)
-
-class Step(TransformerMixin, BaseEstimator):
-    def __init__(self, shift=0):
-        self.shift = shift
-
-    def fit(self, X, y):
-        note(f"step {self.shift} {len(X)} {y.sum()}")
-        self.fitted_ = True
-        return self
-
-    def transform(self, X):
-        return X + self.shift
-
-class Model(RegressorMixin, BaseEstimator):
-    def __init__(self, merit=0, raises_below=0, constant_below=0, decay=0):
-        self.merit, self.decay = merit, decay
-        self.raises_below, self.constant_below = raises_below, constant_below
-
-    def fit(self, X, y):
-        note(f"model {self.merit} {len(X)} {y.sum()} {X.sum()}")
-        if len(X) < self.raises_below:
-            raise ValueError(f"{len(X)} rows are too few for {self.merit}")
-        self.n_rows_ = len(X)
-        return self
-
-    def partial_fit(self, X, y):
-        return self.fit(X, y)
-
-    def predict(self, X):
-        return np.arange(len(X)) * (self.n_rows_ >= self.constant_below)
-
-    def score(self, X, y):
-        return (self.n_rows_ >= self.constant_below) * self.merit - self.decay * self.n_rows_
-"""
 BOTH = pytest.mark.parametrize("method", ["halving", "asha"])
 
 
@@ -94,7 +52,7 @@ def test_the_smallest_rung_has_rows_enough_to_score(tune):
 @BOTH
 def test_failures_take_no_places_and_are_grouped(tune, method):
     grid = [{"merit": list(range(2, 10)), "raises_below": [999]}, {"merit": [1]}]
-    run = tune(scripted(method, grid), SCRIPTED)
+    run = tune(scripted(method, grid), merits)
     assert set(run.table.query("iter > 0").candidate) == {8}
     assert [failure["count"] for failure in run["failures"]] == [run["n_failed"]]
     assert run.table.query("iter == 0").error.str.contains("too few").sum() == 8
@@ -103,13 +61,13 @@ def test_failures_take_no_places_and_are_grouped(tune, method):
 @pytest.mark.parametrize("method", ["full", "halving", "asha"])
 def test_without_a_finite_score_there_is_no_winner(tune, tmp_path, method):
     with pytest.raises(NoWinnerError, match="is nan"):
-        tune(scripted(method, {"merit": [float("nan")], "decay": [1, 2, 3]}), SCRIPTED)
+        tune(scripted(method, {"merit": [float("nan")], "decay": [1, 2, 3]}), merits)
     assert not list(tmp_path.glob("*/model.joblib"))
 
 
 def test_error_score_raise_stops_at_a_failure(tune):
     with pytest.raises(NoWinnerError, match=r"error_score is raise.*too few"):
-        tune(scripted("full", {"raises_below": [0, 999]}) | {"error_score": "raise"}, SCRIPTED)
+        tune(scripted("full", {"raises_below": [0, 999]}) | {"error_score": "raise"}, merits)
 
 
 def test_where_no_tree_can_split_the_grids_order_picks_nobody(tune):
@@ -127,14 +85,14 @@ def test_where_no_tree_can_split_the_grids_order_picks_nobody(tune):
 @pytest.mark.parametrize(("n_rows", "winner"), [(40, 99), (100, 99), (999, 8)])
 def test_only_more_rows_earn_a_second_chance(tune, method, handicap, n_rows, winner):
     grid = [{"merit": list(range(1, 9))}, {"merit": [99], handicap: [n_rows]}]
-    run = tune(scripted(method, grid), SCRIPTED, jobs=1)
+    run = tune(scripted(method, grid), merits, jobs=1)
     assert run["best_params"]["merit"] == winner
     assert (8 in set(run.table.query("iter > 0").candidate)) == (winner == 99)
 
 
 @BOTH
 def test_rank_one_is_the_winner_though_scores_fall_with_the_resource(tune, method):
-    run = tune(scripted(method, {"merit": list(range(9)), "decay": [1]}), SCRIPTED)
+    run = tune(scripted(method, {"merit": list(range(9)), "decay": [1]}), merits)
     first = run.table.set_index("rank_test_score").loc[1]
     assert (first.is_best, first.iter, first.param_merit) == (True, 2, 8)
     assert first.mean_test_score == run["best_score"] < run.table.mean_test_score.max()
@@ -144,7 +102,7 @@ def test_nothing_is_fitted_twice(tune, tmp_path):
     grid = {"model__merit": [1, 2, 3, 3, 4], "step__shift": [0, 1]}
     spec = scripted("halving", grid) | {"max_resources": 90, "aggressive_elimination": True}
     spec["estimator"] = {"steps": {"step": "local.Step", "model": "local.Model"}}
-    run = tune(spec, SCRIPTED, jobs=1)
+    run = tune(spec, merits, jobs=1)
     assert list(run.table.groupby("iter").n_resources.first()) == [30, 30, 90]
     assert list(fits(tmp_path, "model").values()) == [1] * (8 * 2 + 2 * 2 + 1)
     assert list(fits(tmp_path, "step").values()) == [1] * (2 * 2 * 2 + 1)
@@ -155,7 +113,7 @@ def test_no_epoch_is_paid_for_twice(tune, tmp_path, method):
     spec = scripted(method, {"model__merit": list(range(9, 0, -1))})
     spec |= {"resource": "epochs", "min_resources": 1, "max_resources": 9, "refit": False}
     spec["estimator"] = {"steps": {"step": "local.Step", "model": "local.Model"}}
-    run = tune(spec, SCRIPTED, jobs=1)
+    run = tune(spec, merits, jobs=1)
     assert (
         fits(tmp_path, "model").total()
         == 2 * run.table.groupby("candidate").n_resources.max().sum()
@@ -191,13 +149,12 @@ def test_a_range_that_overshoots_is_caught_before_any_fit():
 
 
 def test_a_list_is_a_tuple_only_where_one_is_needed(tune):
-    module = "def texts():\n    return ['not the good', 'a good not'] * 5, [0, 1] * 5\n"
     steps = {
         "words": "sklearn.feature_extraction.text.CountVectorizer",
         "model": "sklearn.naive_bayes.MultinomialNB",
     }
     grid = {"words__ngram_range": [[1, 1], [1, 2]], "words__stop_words": [["a", "the"]]}
     spec = {"data": {"loader": "local.texts"}, "estimator": {"steps": steps}, "param_grid": grid}
-    run = tune(spec | {"method": "full"}, module)
+    run = tune(spec | {"method": "full"}, loaders)
     assert list(run.table.mean_test_score) == [0.5, 1]
     assert run.model["words"].ngram_range == (1, 2)

@@ -10,6 +10,7 @@ from sklearn.model_selection import KFold, cross_val_score
 
 import halvetune
 from halvetune.models.registry import adapt
+from tests.made_up import bowls
 from tests.scripted import journalled
 
 FRIEDMAN = {"loader": "sklearn.datasets.make_friedman1", "params": {"n_samples": 3000, "noise": 1}}
@@ -20,19 +21,6 @@ BOOSTER = {
     "n_candidates": 20,
 }
 SUBCLASS = "import lightgbm\nclass Plain(lightgbm.LGBMRegressor): pass  # Never thinned.\n"
-BOWL = """
-import time
-from sklearn.base import BaseEstimator, RegressorMixin
-
-class Bowl(RegressorMixin, BaseEstimator):
-    def __init__(self, a=0, b=0, c=0, d=0, seconds=0):
-        self.a, self.b, self.c, self.d, self.seconds = a, b, c, d, seconds
-    def fit(self, X, y):
-        time.sleep(self.seconds * len(X) / 2400)
-        return self
-    def score(self, X, y):
-        return -sum((each - 0.7) ** 2 for each in (self.a, self.b, self.c, self.d))
-"""
 
 
 def bowl(seconds, **keys):
@@ -121,14 +109,14 @@ def test_a_thinned_ensemble_takes_fewer_and_longer_steps(model, share, expected)
     ids=str,
 )
 def test_a_budget_ends_with_a_whole_winner_and_the_same_command_goes_on(tune, tmp_path, keys):
-    tune(bowl(0, n_candidates=1), BOWL)  # Starts the fork server, outside the budget.
+    tune(bowl(0, n_candidates=1), bowls)  # Starts the fork server, outside the budget.
     spec, out = bowl(0.01, time_budget="2s", **keys), tmp_path / "budgeted"
-    first = tune(spec, BOWL, out=out)
+    first = tune(spec, bowls, out=out)
     assert (first["status"], first["best_n_folds"]) == ("budget", 5)
     assert first.model.a == first["best_params"]["a"]
     assert first.table.query("rank_test_score == 1").is_best.item()
 
-    second = tune(spec, BOWL, out=out)
+    second = tune(spec, bowls, out=out)
     fits = journalled(out)
     assert len({(f["candidate"], f["resource"], f["fold"]) for f in fits}) == len(fits)
     assert second["n_fits"] == len(fits) > first["n_fits"]
@@ -137,14 +125,14 @@ def test_a_budget_ends_with_a_whole_winner_and_the_same_command_goes_on(tune, tm
 
 def test_a_budget_too_short_for_any_winner_is_no_success(tune):
     with pytest.raises(halvetune.NoWinnerError, match="raise time_budget") as raised:
-        tune(bowl(600, time_budget="1s"), BOWL)
+        tune(bowl(600, time_budget="1s"), bowls)
     assert raised.value.summary["status"] == "budget"
     assert not raised.value.summary["has_model"]
 
 
 def test_a_budget_that_is_enough_completes(tune):
-    run = tune(bowl(0, time_budget="10m", n_candidates=30), BOWL)
-    best = tune(bowl(0, n_candidates=30, method="full", sampler="sobol"), BOWL)
+    run = tune(bowl(0, time_budget="10m", n_candidates=30), bowls)
+    best = tune(bowl(0, n_candidates=30, method="full", sampler="sobol"), bowls)
     assert (run["status"], run["best_params"]) == ("complete", best["best_params"])
 
 
@@ -154,7 +142,7 @@ def test_the_guide_finds_in_a_few_picks_what_drawing_does_not(write_spec):
     from halvetune.spec.building.importing import importable
     from halvetune.spec.building.request import plan_spec
 
-    loaded = load_spec(write_spec(bowl(0, time_budget="1s"), BOWL))
+    loaded = load_spec(write_spec(bowl(0, time_budget="1s"), bowls))
     with importable(loaded.folder):
         candidates = plan_spec(loaded).candidates
     truth = -((candidates.coordinates() - 0.7) ** 2).sum(axis=1)
@@ -176,12 +164,10 @@ def test_the_last_rung_is_never_thinned_even_if_it_is_a_subset(tune):
     assert thinned["best_score"] == plain["best_score"]
 
 
-def test_a_leader_that_stalls_past_the_budget_gives_way_to_one_with_all_folds(tune):
-    tune(bowl(0, n_candidates=1), BOWL)
-    stall = "time.sleep(600 * (self.a == 0.7 and X[0, 0] != FIRST))"  # On one fold alone.
-    stalling = BOWL.replace("return self\n", f"{stall}; return self\n")
-    stalling += f"FIRST = {make_friedman1(3000, random_state=0)[0][0, 0].item()!r}\n"
-    spec = bowl(0, time_budget="2s", method="race")
+def test_a_leader_that_stalls_past_the_budget_gives_way_to_one_with_all_folds(tune, tmp_path):
+    tune(bowl(0, n_candidates=1), bowls)
+    (tmp_path / "first").write_text(repr(make_friedman1(3000, random_state=0)[0][0, 0].item()))
+    spec = bowl(0, time_budget="2s", method="race", estimator="local.Stalling")
     del spec["param_distributions"]
-    run = tune(spec | {"param_grid": {"a": [0, 0.1, 0.2, 0.7]}}, stalling, jobs=8)
+    run = tune(spec | {"param_grid": {"a": [0, 0.1, 0.2, 0.7]}}, jobs=8)
     assert (run["status"], run["best_params"], run["best_n_folds"]) == ("budget", {"a": 0.2}, 5)

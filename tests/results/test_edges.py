@@ -8,7 +8,8 @@ from halvetune.engine.ladder import Ladder
 from halvetune.engine.schedule import Rung, Schedule
 from halvetune.results.edges import advice_on_edges
 from halvetune.space.space import Edge
-from tests.scripted import MODULE, search
+from tests.made_up import scripted
+from tests.scripted import search
 
 
 def is_advised(forms, *rungs):
@@ -67,5 +68,5 @@ def test_drawn_candidates_must_show_a_trend(slope, expected):
 
 
 def test_a_run_gives_no_advice_on_a_parameter_that_does_nothing(tune):
-    run = tune(search({"x": [1.0, 2.0, 3.0], "from_rows": [3, 4, 5]}), MODULE)
+    run = tune(search({"x": [1.0, 2.0, 3.0], "from_rows": [3, 4, 5]}), scripted)
     assert run["at_edges"] == ["x = 3 is at the high end of its range; try values above 3."]

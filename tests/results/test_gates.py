@@ -8,31 +8,8 @@ from pathlib import Path
 import pytest
 
 from halvetune import GateError, HalvetuneError, NoWinnerError
+from tests.made_up import edited, levels
 
-MODULE = """
-import time
-import numpy as np
-from sklearn.base import BaseEstimator
-
-def rows():
-    return np.zeros((6000, 1)), np.zeros(6000)
-
-class Fixed(BaseEstimator):
-    def __init__(self, level=0.0, blooms_late=False, hangs=False):
-        self.level, self.blooms_late, self.hangs = level, blooms_late, hangs
-
-    def fit(self, X, y):
-        self.n_rows_ = len(X)
-        return self
-
-    def score(self, X, y):
-        if self.hangs and X[0, 0]:
-            time.sleep(60)
-        return -1.0 if self.blooms_late and self.n_rows_ < 4000 else self.level
-
-def counted_rows():
-    return np.arange(60.0)[:, None], np.zeros(60)
-"""
 BASE = {"data": {"loader": "local.rows"}, "estimator": "local.Fixed"}
 METHODS = {
     "race": {},
@@ -50,7 +27,7 @@ def spec_with(*levels, **keys):
 
 @pytest.mark.parametrize("keys", METHODS.values(), ids=METHODS)
 def test_the_earlier_winner_is_never_cut(tune, keys):
-    earlier = tune(BASE | {"param_grid": {"level": [0.9], "blooms_late": [True]}}, MODULE)
+    earlier = tune(BASE | {"param_grid": {"level": [0.9], "blooms_late": [True]}}, levels)
     spec = spec_with(*(n / 100 for n in range(12)), **keys)
     run = tune(spec, from_run=earlier.folder, max_drop=0, min_score=0.85)
     assert run["best_params"] == {"level": 0.9, "blooms_late": True}
@@ -60,8 +37,8 @@ def test_the_earlier_winner_is_never_cut(tune, keys):
 
 @pytest.mark.parametrize("keys", METHODS.values(), ids=METHODS)
 def test_a_drop_fails_even_a_complete_run(tune, keys):
-    earlier = tune(spec_with(0.9), MODULE)
-    worse = MODULE.replace("else self.level", "else self.level - 0.25")
+    earlier = tune(spec_with(0.9), levels)
+    worse = edited(levels, "else self.level", "else self.level - 0.25")
     spec = spec_with(*(n / 100 for n in range(6)), **keys)
     run = tune(spec, worse, from_run=earlier.folder, max_drop=0.3)
     journal = (run.folder / "journal.jsonl").read_bytes()
@@ -72,14 +49,14 @@ def test_a_drop_fails_even_a_complete_run(tune, keys):
 
 
 def test_the_test_score_decides_where_there_is_one(tune):
-    module = MODULE.replace("else self.level", "else self.level - (len(X) == 3000)")
+    spec = spec_with(0.5, estimator="local.WorseOnTest", data={"loader": "local.rows", "test": 0.5})
     with pytest.raises(GateError, match=r"test_score is -0\.5"):
-        tune(spec_with(0.5, data={"loader": "local.rows", "test": 0.5}), module, min_score=0)
+        tune(spec, levels, min_score=0)
 
 
 def test_a_score_on_incomplete_folds_never_passes(tune):
     spec = spec_with(0.9, cv=2)
-    run = tune(spec, MODULE, min_score=0.5)
+    run = tune(spec, levels, min_score=0.5)
     # A search never ends so, but the gates of a complete run read its summary.json.
     (run.folder / "summary.json").write_text(json.dumps(run | {"best_n_folds": 1}))
     with pytest.raises(GateError, match="best_score is incomplete, so it cannot pass --min-score"):
@@ -90,11 +67,11 @@ def test_a_score_on_incomplete_folds_never_passes(tune):
 def test_a_leader_on_incomplete_folds_is_no_winner_to_gate(tune, method):
     keys = {"data": {"loader": "local.counted_rows"}, "cv": 2, "method": method, "time_budget": 0.3}
     with pytest.raises(NoWinnerError):
-        tune(BASE | keys | {"param_grid": {"hangs": [True]}}, MODULE, min_score=-1)
+        tune(BASE | keys | {"param_grid": {"hangs": [True]}}, levels, min_score=-1)
 
 
 def test_runs_that_cannot_be_compared_are_refused_before_the_search(tune, tmp_path):
-    earlier = tune(spec_with(0.5), MODULE).folder
+    earlier = tune(spec_with(0.5), levels).folder
     (tmp_path / "summary.json").write_text("{}")
     with_test = spec_with(0.5, data={"loader": "local.rows", "test": 0.5})
     for spec, options, message in [
@@ -108,7 +85,7 @@ def test_runs_that_cannot_be_compared_are_refused_before_the_search(tune, tmp_pa
 
 
 def test_an_earlier_winner_that_does_not_fit_is_blamed_on_from(tune):
-    earlier = tune(spec_with(0.5), MODULE).folder
+    earlier = tune(spec_with(0.5), levels).folder
     other = BASE | {"estimator": "sklearn.linear_model.Ridge", "param_grid": {"alpha": [1]}}
     with pytest.raises(HalvetuneError, match=r"--from.*level"):
         tune(other, from_run=earlier)
@@ -124,26 +101,26 @@ def test_the_nightly_script_keeps_the_last_good_run(write_spec, tmp_path):
         done = subprocess.run(["sh", "-c", script], cwd=tmp_path, env=os.environ | {"PATH": path})
         return done.returncode, json.loads((tmp_path / "summary.json").read_text())["out"]
 
-    code, good = night(MODULE)
+    code, good = night(levels)
     assert code == 0
-    code, bad = night(MODULE.replace("else self.level", "else self.level - 0.05"))
+    code, bad = night(edited(levels, "else self.level", "else self.level - 0.05"))
     assert (code, bad != good) == (4, True)
     assert (tmp_path / "runs" / "good").samefile(tmp_path / good)
 
 
 def test_a_drop_of_exactly_max_drop_passes(tune):
-    earlier = tune(spec_with(0.8, cv=2), MODULE)
-    lower = MODULE.replace("else self.level", "else 0.7")
+    earlier = tune(spec_with(0.8, cv=2), levels)
+    lower = edited(levels, "else self.level", "else 0.7")
     assert tune(spec_with(0.7, cv=2), lower, from_run=earlier.folder, max_drop=0.1)
     with pytest.raises(GateError):
         tune(spec_with(0.7, cv=2), lower, from_run=earlier.folder, max_drop=0.0999)
 
 
 def test_an_infinite_test_score_fails_the_gate(tune):
-    module = MODULE.replace("else self.level", "else -np.inf if len(X) == 600 else self.level")
-    spec = spec_with(0.8, cv=2, data={"loader": "local.rows", "test": 0.1})
+    data = {"loader": "local.rows", "test": 0.1}
+    spec = spec_with(0.8, cv=2, estimator="local.InfiniteOnTest", data=data)
     with pytest.raises(GateError, match="test_score is -inf, below"):
-        tune(spec, module, min_score=0.5)
+        tune(spec, levels, min_score=0.5)
 
 
 @pytest.mark.parametrize(

@@ -12,7 +12,8 @@ from halvetune.engine.jobs import Job, Result
 from halvetune.results.folder import RunFolder
 from halvetune.results.journal import FORMAT, Journal
 from halvetune.results.records import Ended, Entered, Fit
-from tests.scripted import HALVING, MODULE, assert_same_results, contents, journalled, search
+from tests.made_up import scripted
+from tests.scripted import HALVING, assert_same_results, contents, journalled, search
 
 STORED = Path(__file__).parents[1] / "fixtures" / "stored_run"
 STORED_SCORES = [0.09640681645117441, 0.03219363554384585]
@@ -28,7 +29,7 @@ def cut_copy(folder, journal):
 @pytest.mark.parametrize("method", ["full", "halving", "asha", "race"])
 def test_a_journal_cut_at_any_byte_resumes_to_the_same_results(tune, tmp_path, method):
     spec, random = search(*GRIDS, method=method, cv=3), Random(method)
-    whole = tune(spec, MODULE, jobs=1)
+    whole = tune(spec, scripted, jobs=1)
     journal = (whole.folder / "journal.jsonl").read_bytes()
     header = journal.index(b"\n") + 1
     edges = [random.randrange(header), header, len(journal) - 1]
@@ -52,7 +53,7 @@ def test_every_cut_reads_as_the_whole_lines_before_it(tmp_path):
 
 @pytest.mark.parametrize("tail", [b'{"crc":"12', bytes(100)], ids=["kill", "power cut"])
 def test_a_torn_tail_is_dropped_before_the_next_append(tune, tmp_path, tail):
-    whole = tune(HALVING, MODULE)
+    whole = tune(HALVING, scripted)
     folder = whole.folder
     for n_lines in (5, 15):
         lines = (folder / "journal.jsonl").read_bytes().splitlines(keepends=True)
@@ -63,7 +64,7 @@ def test_a_torn_tail_is_dropped_before_the_next_append(tune, tmp_path, tail):
 def test_a_random_search_goes_on_with_the_candidates_not_yet_tried(tune, tmp_path):
     spec = search(param_distributions={"x": {"uniform": [0, 9]}}, n_candidates=6)
     del spec["param_grid"]
-    whole = tune(spec, MODULE, jobs=1)
+    whole = tune(spec, scripted, jobs=1)
     lines = (whole.folder / "journal.jsonl").read_bytes().splitlines(keepends=True)
     resumed = tune(spec, out=cut_copy(tmp_path / "half", b"".join(lines[:7])))
     assert_same_results(resumed, whole)
@@ -72,7 +73,7 @@ def test_a_random_search_goes_on_with_the_candidates_not_yet_tried(tune, tmp_pat
 
 @pytest.mark.parametrize("is_complete", [True, False])
 def test_damage_in_the_middle_is_reported_and_can_be_mended(tune, is_complete):
-    run = tune(HALVING, MODULE)
+    run = tune(HALVING, scripted)
     path, expected = run.folder / "journal.jsonl", run.timeless_table
     lines = path.read_bytes().splitlines(keepends=True)
     path.write_bytes(b"".join([*lines[:3], lines[3].replace(b"[-", b"["), *lines[4:]]))
@@ -101,7 +102,7 @@ def test_a_journal_without_its_header_is_damaged(tune, tmp_path):
     rest = (STORED / "journal.jsonl").read_bytes().partition(b"\n")[2]
     folder = cut_copy(tmp_path / "headless", rest)
     with pytest.raises(HalvetuneError, match=r"jsonl:1: .* from a copy, or start again"):
-        tune(HALVING, MODULE, out=folder)
+        tune(HALVING, scripted, out=folder)
     assert tune(HALVING, out=folder, fresh=True)["status"] == "complete"
 
 
@@ -154,7 +155,7 @@ def test_the_stored_run_reads_back():
 def test_the_stored_fits_resume_to_the_stored_results(tune, tmp_path):
     spec = (STORED / "spec.yaml").read_text()
     # The header and the fits' keys are taken from a run of today's.
-    today = RunFolder(tune(spec, MODULE).folder).journal
+    today = RunFolder(tune(spec, scripted).folder).journal
     keyed = {fit.result.job: fit for fit in today.fits()}
     (tmp_path / "stored").mkdir()
     journal = Journal(tmp_path / "stored" / "journal.jsonl")

@@ -17,8 +17,9 @@ from halvetune.results.stored import StoredRun
 from halvetune.running.options import Watcher
 from halvetune.ui.report.candidates import candidate_params, candidate_table
 from tests.engine.test_engine import SEEDS, World
-from tests.running.test_reruns import OPEN, QUICK, ctrl_c
-from tests.scripted import MODULE, search
+from tests.made_up import quick, scripted
+from tests.running.test_reruns import OPEN, ctrl_c
+from tests.scripted import search
 from tests.simulation import scored
 
 FIXTURES = Path(__file__).parents[1] / "fixtures"
@@ -32,21 +33,21 @@ RELEASED = [
 # With twins, ties and a failure.
 GRIDS = ({"x": [*range(9), 4, 3]}, {"x": [4], "from_rows": [1, 2]}, {"x": [4], "does": ["raises"]})
 SEARCHES = {
-    "full": (search(*GRIDS), MODULE),
-    "halving": (search(*GRIDS, method="halving", min_resources=20), MODULE),
+    "full": (search(*GRIDS), scripted),
+    "halving": (search(*GRIDS, method="halving", min_resources=20), scripted),
     "repeats": (
         search(*GRIDS, method="halving", min_resources=60, aggressive_elimination=True),
-        MODULE,
+        scripted,
     ),
-    "asha": (search(*GRIDS, method="asha", min_resources=20), MODULE),
-    "race": (OPEN | {"cv": 5}, QUICK),
-    "budget": (OPEN | {"cv": 5, "time_budget": 2}, QUICK),
+    "asha": (search(*GRIDS, method="asha", min_resources=20), scripted),
+    "race": (OPEN | {"cv": 5}, quick),
+    "budget": (OPEN | {"cv": 5, "time_budget": 2}, quick),
 }
 
 
 @pytest.fixture
 def tune(tune):
-    tune(search({"x": [4]}), MODULE)  # Starts the fork server, outside any budget.
+    tune(search({"x": [4]}), scripted)  # Starts the fork server, outside any budget.
     return tune
 
 
@@ -102,7 +103,7 @@ def test_all_views_agree_while_it_runs_and_when_it_has_ended(tune, tmp_path, spe
 @pytest.mark.filterwarnings("ignore:.*last finished result")
 def test_a_later_command_that_is_stopped_leaves_the_report_with_the_result(tune):
     spec = OPEN | {"time_budget": 2}
-    run = tune(spec, QUICK)
+    run = tune(spec, quick)
     with pytest.raises(KeyboardInterrupt):
         tune(spec, out=run.folder, watcher=ctrl_c())
     assert_has_the_rows_of(run.table, StoredRun.open(run.folder))
@@ -111,7 +112,7 @@ def test_a_later_command_that_is_stopped_leaves_the_report_with_the_result(tune)
 
 
 def test_the_journal_alone_keeps_the_rows_of_a_budgeted_run(tune):
-    run = tune(OPEN | {"time_budget": 2}, QUICK)
+    run = tune(OPEN | {"time_budget": 2}, quick)
     before = set(zip(run.table.candidate, run.table.iter, strict=True))
     for name in ("standings.json", "cv_results.parquet", "cv_results.csv"):
         (run.folder / name).unlink()

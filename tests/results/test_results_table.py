@@ -5,6 +5,7 @@ import pandas as pd
 import pytest
 
 from halvetune.results.csv_text import to_csv
+from tests.made_up import scorers
 
 TREE = {
     "data": {"loader": "sklearn.datasets.load_breast_cancer"},
@@ -44,12 +45,8 @@ def test_a_later_scorer_neither_hides_the_first_nor_fails_a_candidate(tune):
 
 
 def test_an_error_that_is_not_valid_text_is_still_written(tune):
-    module = (
-        "def fussy(model, X, y):\n"
-        "    if model.max_depth == 1:\n        raise OSError('bad \\udcff name')\n    return 1\n"
-    )
     spec = {"param_grid": {"max_depth": [1, 2]}, "scoring": {"function": "local.fussy"}}
-    assert tune(TREE | spec, module).table.error[0] == r"OSError: bad \udcff name"
+    assert tune(TREE | spec, scorers).table.error[0] == r"OSError: bad \udcff name"
 
 
 @pytest.mark.parametrize("dtype", [object, "string", "category"])

@@ -4,12 +4,11 @@ import pytest
 import sklearn
 
 from halvetune import HalvetuneError
-from tests.scripted import MODULE, contents, journalled, search
+from tests.made_up import edited, lazy, scripted, source
+from tests.scripted import contents, journalled, search
 
 TABLE = "a,y\n" + "".join(f"{n},{n % 5}.5\n" for n in range(40))
 SPEC = search({"x": list(range(40))}, data={"path": "table.csv", "target": "y"})
-PLAIN = MODULE.replace("X.sum()", "len(X)").replace("X[:, 0] * self.x", "np.zeros(len(X))")
-LAZY = "\ndef later():\n    import lightgbm\n    from helpers import tools\n"
 
 
 @pytest.fixture
@@ -18,7 +17,7 @@ def run(tune, tmp_path):
     (tmp_path / "helpers").mkdir()
     (tmp_path / "helpers" / "tools.py").write_text("from .deep import SCALE\n")
     (tmp_path / "helpers" / "deep.py").write_text("SCALE = 1\n")
-    return tune(SPEC, PLAIN + LAZY)
+    return tune(SPEC, lazy)
 
 
 @pytest.fixture
@@ -61,13 +60,13 @@ def test_a_changed_version_is_named(run, refusal, monkeypatch):
 
 
 def test_the_users_package_counts_wherever_it_is(tune, tmp_path, monkeypatch):
-    source = tmp_path / "src" / "own_models.py"
-    source.parent.mkdir()
-    source.write_text(MODULE)
-    monkeypatch.syspath_prepend(source.parent)
+    file = tmp_path / "src" / "own_models.py"
+    file.parent.mkdir()
+    file.write_text(source(scripted))
+    monkeypatch.syspath_prepend(file.parent)
     spec = search(estimator="own_models.Scripted")
-    folder = tune(spec, MODULE).folder
-    source.write_text(MODULE.replace("- 4", "- 5"))
+    folder = tune(spec, scripted).folder
+    file.write_text(edited(scripted, "- 4", "- 5"))
     with pytest.raises(HalvetuneError, match="the source of own_models"):
         tune(spec, out=folder)
 
@@ -82,7 +81,7 @@ def test_a_complete_run_is_only_printed_whatever_the_jobs_gates_and_budget(tune,
 
 def test_the_default_folder_follows_the_fingerprint(tune, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    first = tune(search(), MODULE, out=None).folder
+    first = tune(search(), scripted, out=None).folder
     assert (first.parent.name, first.name[:5]) == ("runs", "tune-")
     assert tune(search(), out=None, jobs=1).folder == first
     assert tune(search(cv=3), out=None).folder != first
@@ -122,5 +121,5 @@ def test_a_folder_that_is_no_run_is_left_alone(tune, tmp_path, name, fresh):
     (folder / name).write_text('{"mine": true}\n')
     before = contents(folder)
     with pytest.raises(HalvetuneError, match="is not a run"):
-        tune(search(), MODULE, out=folder, fresh=fresh)
+        tune(search(), scripted, out=folder, fresh=fresh)
     assert contents(folder) == before

@@ -10,20 +10,7 @@ from halvetune.spec import load_spec
 from halvetune.spec.building.request import plan_spec
 from halvetune.ui.boundary import Output
 from halvetune.workers.scratch import scratch_folder
-
-MODULE = """
-import time
-from sklearn.dummy import DummyClassifier
-
-class Sleeper(DummyClassifier):
-    def __init__(self, seconds=0, number=0):
-        super().__init__()
-        self.seconds, self.number = seconds, number
-
-    def fit(self, X, y):
-        time.sleep(self.seconds)
-        return super().fit(X, y)
-"""
+from tests.made_up import sleeper
 
 
 def sleepers(seconds, **keys):
@@ -40,7 +27,7 @@ def printed(plan):
 
 def test_it_counts_every_fit_and_leaves_no_files(write_spec, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    plan = halvetune.plan(write_spec(sleepers(0.03), MODULE), estimate=True, jobs=1)
+    plan = halvetune.plan(write_spec(sleepers(0.03), sleeper), estimate=True, jobs=1)
     assert (plan["estimated_from"], plan["estimated_jobs"]) == ("fits", 1)
     assert plan["estimated_seconds"] > 40 * 5 * 0.03
     assert {each.name for each in tmp_path.iterdir()} <= {"tune.yaml", "local.py", "__pycache__"}
@@ -57,13 +44,13 @@ def test_jobs_and_the_refit_are_counted(n_jobs, refit, seconds):
 
 def test_a_fit_that_hangs_is_given_up(write_spec, monkeypatch):
     monkeypatch.setattr(estimate, "SECONDS_TO_TIME", 0.3)
-    plan = halvetune.plan(write_spec(sleepers(10**6), MODULE), estimate=True)
+    plan = halvetune.plan(write_spec(sleepers(10**6), sleeper), estimate=True)
     assert plan["estimated_from"] == "unfinished fits"
     assert "or far more" in printed(plan)
 
 
 def test_failed_fits_give_their_cause(write_spec):
-    plan = halvetune.plan(write_spec(sleepers(-1), MODULE), estimate=True)
+    plan = halvetune.plan(write_spec(sleepers(-1), sleeper), estimate=True)
     assert plan["estimated_seconds"] is None
     assert "ValueError" in printed(plan)
 
@@ -80,13 +67,15 @@ def test_failed_fits_give_their_cause(write_spec):
     ],
 )
 def test_a_budget_bounds_it(write_spec, keys):
-    spec = write_spec(sleepers(0.03, time_budget=2, **keys), MODULE)
+    spec = write_spec(sleepers(0.03, time_budget=2, **keys), sleeper)
     assert halvetune.plan(spec, estimate=True, jobs=1)["estimated_seconds"] == 2
 
 
 @pytest.mark.parametrize(("cv", "checks"), [(None, False), (5, True)])
 def test_plan_says_when_folds_are_checked_first(write_spec, cv, checks):
     data = {"loader": "make_classification", "params": {"n_samples": 5000}}
-    text = printed(halvetune.plan(write_spec(sleepers(0, method="race", cv=cv, data=data), MODULE)))
+    text = printed(
+        halvetune.plan(write_spec(sleepers(0, method="race", cv=cv, data=data), sleeper))
+    )
     assert ("8 candidates first check whether the folds agree" in text) == checks
     assert " \n" not in text

@@ -17,7 +17,8 @@ from halvetune.spec import load_spec
 from halvetune.spec.building.fingerprint import fingerprint, problem_digest
 from halvetune.spec.building.importing import importable
 from halvetune.spec.building.request import plan_spec
-from tests.scripted import MODULE, contents, journalled, kill_after, search
+from tests.made_up import scripted
+from tests.scripted import contents, journalled, kill_after, search
 
 N_ROWS = 9000
 DATA = {"loader": "make_classification", "params": {"n_samples": N_ROWS, "n_features": 4}}
@@ -71,7 +72,7 @@ def test_what_changes_every_score_changes_the_problem(key, change):
     ("part", "name"), [("data", "data.loader"), ("modules", "local"), ("versions", "numpy")]
 )
 def test_other_bytes_code_or_versions_are_another_problem(planned, part, name):
-    _, parts = planned(search(), MODULE)
+    _, parts = planned(search(), scripted)
     assert name in parts[part]
     assert problem_digest(parts | {part: parts[part] | {name: "other"}}) != problem_digest(parts)
 
@@ -145,7 +146,7 @@ def test_values_that_json_confuses_are_told_apart():
 
 
 def test_another_search_finds_the_fits_of_its_problem_only(tune, planned):
-    folder = tune(search({"x": [3, 4, 5]}), MODULE).folder
+    folder = tune(search({"x": [3, 4, 5]}), scripted).folder
     before, journal = contents(folder), RunFolder(folder).journal
     plan, parts = planned(search({"x": [5, 6, 3]}, method="halving", min_resources=60))
     assert journal.header()["problem"] == problem_digest(parts)
@@ -156,22 +157,11 @@ def test_another_search_finds_the_fits_of_its_problem_only(tune, planned):
     assert contents(folder) == before
 
 
-DRAWS = """
-class Listed:
-    def __init__(self):
-        self.values = [int(word) for word in (HERE / "draws").read_text().split()]
-
-    def rvs(self, random_state=None):
-        self.values.append(self.values.pop(0))
-        return self.values[-1]
-"""
-
-
 def test_resuming_finds_a_fit_under_another_number(tune, tmp_path):
     spec = search(param_distributions={"x": {"class": "local.Listed"}}, n_candidates=3)
     del spec["param_grid"]
     (tmp_path / "draws").write_text("3 4 6")
-    folder = tune(spec, MODULE + DRAWS, jobs=1).folder
+    folder = tune(spec, scripted, jobs=1).folder
     kill_after(folder, 5)
     (tmp_path / "draws").write_text("4 9 3")
     run, whole = tune(spec, out=folder), tune(spec)

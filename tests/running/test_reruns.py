@@ -17,36 +17,13 @@ from halvetune.results import replacing
 from halvetune.results.stored import StoredRun
 from halvetune.running.options import Watcher
 from tests.conftest import Run
-from tests.scripted import HALVING, MODULE, contents, journalled, running, wait_until
+from tests.made_up import quick, scripted
+from tests.scripted import HALVING, contents, journalled, running, wait_until
 
 pytestmark = pytest.mark.filterwarnings(
     "ignore:.*(last finished result|the earlier run in|time_budget adds nothing)"
 )
 
-QUICK = """
-import time
-from pathlib import Path
-
-import numpy as np
-from sklearn.base import BaseEstimator
-
-def load():
-    return np.arange(3000.0)[:, None], np.zeros(3000)
-
-class Model(BaseEstimator):
-    def __init__(self, x=0.0):
-        self.x = x
-
-    def fit(self, X, y):
-        if Path(__file__).with_name("broken").exists():
-            raise RuntimeError("the server is down")
-        time.sleep(0.002)
-        self.n_rows_ = len(X)
-        return self
-
-    def score(self, X, y):
-        return -abs(self.x - 4) + np.sin(1000 * self.x + self.n_rows_ + X[0, 0]) / 20
-"""
 OPEN = {
     "data": {"loader": "local.load"},
     "estimator": "local.Model",
@@ -96,7 +73,7 @@ class History:
         self.tune, self.write_spec, self.spec = tune, write_spec, spec
         self.out, self.broken = tmp_path / "out", tmp_path / "broken"
         self.best, self.rows, self.files = None, {}, {}
-        write_spec(spec, QUICK)
+        write_spec(spec, quick)
 
     def run(self, budget, **options):
         spec = self.spec | ({"time_budget": budget} if budget else {})
@@ -174,7 +151,7 @@ def test_no_sequence_of_commands_loses_or_worsens_a_result(
 
 
 def test_a_budget_takes_a_complete_run_further_and_no_budget_keeps_the_gain(tune):
-    planned = tune(OPEN, QUICK)
+    planned = tune(OPEN, quick)
     before = rows(planned)
     further = tune(OPEN | {"time_budget": 2}, out=planned.folder)
     gained = rows(further)
@@ -187,7 +164,7 @@ def test_a_budget_takes_a_complete_run_further_and_no_budget_keeps_the_gain(tune
 
 def test_the_winner_that_from_enters_keeps_its_number_under_any_budget(tune):
     grid = {"param_distributions": None, "param_grid": {"x": [4.0001]}}
-    options = {"from_run": tune(OPEN | grid, QUICK).folder}
+    options = {"from_run": tune(OPEN | grid, quick).folder}
     first = tune(OPEN | {"time_budget": 1}, **options)
     assert set(first.table.query("param_x == 4.0001")["candidate"]) == {90}
     before = rows(first)
@@ -196,7 +173,7 @@ def test_the_winner_that_from_enters_keeps_its_number_under_any_budget(tune):
 
 @pytest.mark.parametrize("name", [*OUTPUTS, "fits.log"])
 def test_a_deleted_output_is_made_again_and_a_signal_meanwhile_costs_no_other(tune, name):
-    run = tune(HALVING, MODULE)
+    run = tune(HALVING, scripted)
     table = run.timeless_table
     (run.folder / name).unlink()
     left = outputs(run.folder)
@@ -215,7 +192,7 @@ def test_a_deleted_output_is_made_again_and_a_signal_meanwhile_costs_no_other(tu
 
 
 def test_the_csv_alone_keeps_the_rows_of_a_budgeted_run(tune):
-    run = tune(OPEN | {"time_budget": 2}, QUICK)
+    run = tune(OPEN | {"time_budget": 2}, quick)
     before = rows(run)
     for name in ("standings.json", "cv_results.parquet"):
         (run.folder / name).unlink()
@@ -223,7 +200,7 @@ def test_the_csv_alone_keeps_the_rows_of_a_budgeted_run(tune):
 
 
 def test_a_summary_that_lacks_a_key_is_made_again(tune, cli):
-    run = tune(HALVING, MODULE)
+    run = tune(HALVING, scripted)
     file = run.folder / "summary.json"
     for damaged in [
         *({k: v for k, v in run.items() if k != key} for key in run),
@@ -239,7 +216,7 @@ def test_a_summary_that_lacks_a_key_is_made_again(tune, cli):
 
 
 def test_an_interrupted_fresh_run_leaves_the_result_and_goes_on(tune):
-    run = tune(HALVING, MODULE)
+    run = tune(HALVING, scripted)
     before, other = outputs(run.folder), HALVING | {"param_grid": {"x": [5, 6, 7]}}
     with pytest.raises(KeyboardInterrupt), pytest.warns(match="still holds its last finished"):
         tune(other, out=run.folder, fresh=True, watcher=ctrl_c())
@@ -252,7 +229,7 @@ def test_an_interrupted_fresh_run_leaves_the_result_and_goes_on(tune):
 
 
 def test_a_stopped_fresh_run_cannot_cost_a_budgeted_result_its_rows(tune):
-    run = tune(OPEN | {"time_budget": 2}, QUICK)
+    run = tune(OPEN | {"time_budget": 2}, quick)
     before = rows(run)
     with pytest.raises(KeyboardInterrupt, match="without --fresh"):
         tune(OPEN, out=run.folder, fresh=True, watcher=ctrl_c())
@@ -262,14 +239,14 @@ def test_a_stopped_fresh_run_cannot_cost_a_budgeted_result_its_rows(tune):
 
 @pytest.mark.parametrize("search", ["asha", "full", "halving"])
 def test_a_budget_cannot_end_before_the_winner_that_from_enters(tune, search):
-    earlier = tune(OPEN | {"param_distributions": None, "param_grid": {"x": [4]}}, QUICK)
+    earlier = tune(OPEN | {"param_distributions": None, "param_grid": {"x": [4]}}, quick)
     worse = {"param_distributions": {"x": {"low": 7, "high": 9}}, "n_candidates": 3000}
     run = tune(SEARCHES[search] | worse | {"time_budget": 2}, from_run=earlier.folder)
     assert (run["status"], run["best_params"]) == ("budget", {"x": 4})
 
 
 def test_a_lost_journal_and_an_unreadable_folder_are_named(tune, tmp_path):
-    run = tune(HALVING, MODULE)
+    run = tune(HALVING, scripted)
     (run.folder / "journal.jsonl").unlink()
     for command in (lambda: tune(HALVING, out=run.folder), lambda: StoredRun.open(run.folder)):
         with pytest.raises(HalvetuneError, match="has lost its journal"):
@@ -280,7 +257,7 @@ def test_a_lost_journal_and_an_unreadable_folder_are_named(tune, tmp_path):
 
 
 def test_fresh_removes_nothing_if_it_cannot_start(tune):
-    run = tune(HALVING, MODULE)
+    run = tune(HALVING, scripted)
     before = contents(run.folder)
     with pytest.raises(HalvetuneError, match="no such scheme"):
         tune(HALVING, out=run.folder, fresh=True, cluster=NO_CLUSTER)
@@ -289,7 +266,7 @@ def test_fresh_removes_nothing_if_it_cannot_start(tune):
 
 @pytest.mark.parametrize("is_taken", [False, True])
 def test_a_run_stops_when_its_folder_is_gone(tune, tmp_path, is_taken):
-    other, out = tune(HALVING, MODULE).folder, tmp_path / "out"
+    other, out = tune(HALVING, scripted).folder, tmp_path / "out"
 
     def replace_folder():
         # In one step: a worker that is starting may create its log while files are being deleted.

@@ -14,10 +14,10 @@ import pytest
 from halvetune import HalvetuneError
 from halvetune.errors import Interrupted
 from halvetune.running.interrupts import deferred_signals, raising_signals
+from tests.made_up import scripted
+from tests.made_up.scripted import N_ROWS
 from tests.scripted import (
     HALVING,
-    MODULE,
-    N_ROWS,
     assert_same_results,
     contents,
     held,
@@ -32,7 +32,7 @@ HIDE_CURSOR, SHOW_CURSOR = b"\x1b[?25l", b"\x1b[?25h"
 
 @pytest.fixture
 def spec(write_spec):
-    return write_spec(HALVING, MODULE)
+    return write_spec(HALVING, scripted)
 
 
 @pytest.mark.parametrize(

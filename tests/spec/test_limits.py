@@ -7,7 +7,8 @@ import sys
 
 import pytest
 
-from tests.scripted import MODULE, search
+from tests.made_up import scripted
+from tests.scripted import search
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="only Linux enforces the cap")
 
@@ -24,7 +25,7 @@ def plan(cli, write_spec):
     # Each thread of a numeric library reserves memory, and machines differ in their cores.
     environment = os.environ | {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
     return lambda spec: cli(
-        "plan", write_spec(spec, MODULE), "--json", preexec_fn=cap, env=environment
+        "plan", write_spec(spec, scripted), "--json", preexec_fn=cap, env=environment
     )
 
 

@@ -14,28 +14,10 @@ from halvetune.results.stored import StoredRun
 from halvetune.ui.report import write_report
 from halvetune.ui.report.drawing import floor_of
 from halvetune.ui.report.effects import effects, rank_correlation
-from tests.scripted import HALVING, MODULE, kill_after, search
+from tests.made_up import mixed, scripted
+from tests.scripted import HALVING, kill_after, search
 
 MARKUP = "</script><b>x</b><img src=x.png> $\\bad$ [red]x \x1b[2J 日本"
-MIXED = """
-import numpy as np
-from sklearn.base import BaseEstimator
-
-def load(n_rows=180):
-    return np.arange(float(n_rows))[:, None], np.arange(n_rows) % 7 / 7
-
-class Scripted(BaseEstimator):
-    def __init__(self, x=1.0, depth=None, label="", layers=(), fails=False):
-        self.x, self.depth, self.label, self.layers, self.fails = x, depth, label, layers, fails
-    def fit(self, X, y):
-        if self.fails:
-            raise ValueError(self.label)
-        return self
-    def predict(self, X):
-        return X[:, 0]
-    def score(self, X, y):
-        return np.sin(X.sum() * self.x) / 20 - abs(np.log10(self.x))
-"""
 SPACES = (
     {"x": [0.001, 0.01, 0.1, 0.5, 1.0, 2.0, 9.0, 10.0, 100.0], "depth": [None, 3]},
     {"x": [1.1], "label": [MARKUP, "plain"], "layers": [[5], [5, 2]]},
@@ -63,7 +45,7 @@ def tab():
 
 
 def test_the_page_in_a_browser(tune, tab):
-    run = tune(search(*SPACES, method="halving", min_resources=20), MIXED)
+    run = tune(search(*SPACES, method="halving", min_resources=20), mixed)
     address, requests, complaints = write_report(run.folder).as_uri(), [], []
     tab.on("request", lambda request: requests.append(request.url))
     tab.on("console", lambda message: complaints.append(message.text))
@@ -102,7 +84,7 @@ def test_rungs_hold_the_scores_of_cv_results(tune, method):
     shuffled = {"class": "sklearn.model_selection.KFold", "params": {"shuffle": True}}
     spec = search({"x": list(np.linspace(0.9, 1.1, 30).tolist())}, method=method, cv=shuffled)
     spec["data"]["params"] = {"n_rows": 3000}
-    run = tune(spec | {"min_resources": 300}, MIXED)
+    run = tune(spec | {"min_resources": 300}, mixed)
     rungs = rung_scores(StoredRun.open(run.folder).history)
     found = {(r.n_resources, len(r.folds)): r.means for r in rungs}
     assert len(found) == run.table["iter"].nunique() > 2
@@ -142,14 +124,14 @@ def test_rank_correlation_is_spearmans():
 
 
 def test_one_candidate(tune):
-    page = page_of(tune(search({"x": [4]}), MODULE).folder)
+    page = page_of(tune(search({"x": [4]}), scripted).folder)
     assert page.select_one("#winner h2").text == "Winner: candidate 0"
     assert not page.select("#parameters, #agreement")
 
 
 def test_only_failures(tune, tmp_path):
     with pytest.raises(NoWinnerError):
-        tune(search({"x": [1, 2], "does": ["raises"]}), MODULE, out=tmp_path / "out")
+        tune(search({"x": [1, 2], "does": ["raises"]}), scripted, out=tmp_path / "out")
     page = page_of(tmp_path / "out")
     assert page.select_one(".banner").text.startswith("No usable winner")
     assert "is no good" in page.select_one("#failures").text
@@ -158,7 +140,7 @@ def test_only_failures(tune, tmp_path):
 
 @pytest.mark.parametrize("n_fits", [0, 1, 19])
 def test_a_killed_run(tune, n_fits):
-    folder = tune(HALVING, MODULE).folder
+    folder = tune(HALVING, scripted).folder
     kill_after(folder, n_fits)
     page = page_of(folder)
     assert f"stopped at {n_fits} of 26 fits" in page.select_one(".banner").text

@@ -11,7 +11,8 @@ import pytest
 from halvetune import HalvetuneError, NoWinnerError
 from halvetune.results.stored import StoredRun
 from halvetune.ui.boundary import Output
-from tests.scripted import HALVING, MODULE, contents, held, kill_after, search
+from tests.made_up import scripted
+from tests.scripted import HALVING, contents, held, kill_after, search
 
 STORED = Path(__file__).parents[1] / "fixtures" / "stored_run"
 
@@ -28,7 +29,7 @@ def stored(tmp_path):
 
 
 def test_a_finished_run_is_its_summary(tune):
-    run = tune(HALVING, MODULE)
+    run = tune(HALVING, scripted)
     before = contents(run.folder)
     assert shown(run.folder, as_json=True) == run
     assert shown(run.folder).startswith("Winner: candidate 4\n  x: 4\n")
@@ -37,7 +38,7 @@ def test_a_finished_run_is_its_summary(tune):
 
 @pytest.mark.parametrize("n_fits", [0, 1, 20])
 def test_a_killed_run_has_the_same_keys(tune, n_fits):
-    run = tune(HALVING, MODULE)
+    run = tune(HALVING, scripted)
     kill_after(run.folder, n_fits)
     before = contents(run.folder)
     summary = shown(run.folder, as_json=True)
@@ -73,7 +74,7 @@ def test_a_summary_from_before_a_resumed_run_counts_only_with_a_winner(
 
 
 def test_a_running_run_and_then_a_killed_one(write_spec):
-    with held(write_spec(HALVING, MODULE), 25) as command:
+    with held(write_spec(HALVING, scripted), 25) as command:
         summary = shown(command.out, as_json=True)
         assert (summary["status"], summary["best_params"]) == ("running", {"x": 4})
         assert "still running at " in shown(command.out)
@@ -83,7 +84,7 @@ def test_a_running_run_and_then_a_killed_one(write_spec):
 
 def test_a_failed_run_says_why(tune, tmp_path):
     with pytest.raises(NoWinnerError):
-        tune(search({"x": [1, 2], "does": ["raises"]}), MODULE, out=tmp_path / "out")
+        tune(search({"x": [1, 2], "does": ["raises"]}), scripted, out=tmp_path / "out")
     text = shown(tmp_path / "out")
     assert text.startswith("No winner")
     assert "error     no candidate could be scored" in text

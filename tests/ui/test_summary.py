@@ -1,4 +1,5 @@
 import io
+import json
 
 import numpy as np
 import pytest
@@ -8,36 +9,24 @@ from scipy import stats
 from halvetune.ui.summary_view import print_summary
 from halvetune.ui.summary_words import summary_lines
 from halvetune.ui.wording import difference
-from tests.scripted import MODULE, search
+from tests.made_up import score_table, scripted
+from tests.scripted import search
 
-# Scores fold by fold, for each value of x; 0 is the untuned model's.
-TABLED = """
-import numpy as np
-from sklearn.base import BaseEstimator
-
-SCORES = %r
-
-def load():
-    return np.arange(40.0)[:, None], np.arange(40.0) / 7
-
-class Scripted(BaseEstimator):
-    def __init__(self, x=0):
-        self.x = x
-    def fit(self, X, y):
-        return self
-    def predict(self, X):
-        return X[:, 0]
-    def score(self, X, y):
-        return SCORES[self.x][int(X[0, 0]) // 10]
-"""
 WINNER = [0.9, 0.5, 0.7, 0.3]
 NOISY = [0.8, 0.58, 0.6, 0.38]
 STEADY = [0.89, 0.49, 0.691, 0.289]
 
 
-def tabled(tune, *scores):
-    grid = {"x": list(range(1, len(scores)))}
-    return tune(search(grid, cv=4, baseline=True), TABLED % (scores,))
+@pytest.fixture
+def tabled(tune, tmp_path):
+    """Runs on scores given fold by fold, for each value of x; 0 is the untuned model's."""
+
+    def run(*scores):
+        (tmp_path / "scores.json").write_text(json.dumps(scores))
+        grid = {"x": list(range(1, len(scores)))}
+        return tune(search(grid, cv=4, baseline=True), score_table)
+
+    return run
 
 
 def on_a_terminal(summary):
@@ -46,8 +35,8 @@ def on_a_terminal(summary):
     return console.file.getvalue()
 
 
-def test_too_close_is_judged_fold_by_fold(tune):
-    run = tabled(tune, STEADY, STEADY, WINNER, NOISY)
+def test_too_close_is_judged_fold_by_fold(tabled):
+    run = tabled(STEADY, STEADY, WINNER, NOISY)
     assert np.mean(NOISY) == pytest.approx(np.mean(STEADY))
     noisy, steady = (stats.ttest_rel(WINNER, s, alternative="greater") for s in (NOISY, STEADY))
     assert steady.pvalue < 0.05 < noisy.pvalue
@@ -68,13 +57,13 @@ def test_too_close_is_judged_fold_by_fold(tune):
         ([1.0] * 4, "the winner does not beat the untuned model"),
     ],
 )
-def test_a_doubtful_gain_is_pointed_out(tune, untuned, note):
-    run = tabled(tune, untuned, WINNER, STEADY)
+def test_a_doubtful_gain_is_pointed_out(tabled, untuned, note):
+    run = tabled(untuned, WINNER, STEADY)
     assert ("note", note) in summary_lines(run)
 
 
-def test_a_leader_is_not_compared_with_a_baseline_on_other_folds(tune):
-    run = tabled(tune, [1.0] * 4, WINNER, STEADY) | {"status": "interrupted", "best_n_folds": 1}
+def test_a_leader_is_not_compared_with_a_baseline_on_other_folds(tabled):
+    run = tabled([1.0] * 4, WINNER, STEADY) | {"status": "interrupted", "best_n_folds": 1}
     lines = dict(summary_lines(run))
     assert lines["score"] == "score 0.6000 over 1 of 4 folds, 40 rows"
     assert lines["untuned"] == "1.0000"
@@ -82,14 +71,14 @@ def test_a_leader_is_not_compared_with_a_baseline_on_other_folds(tune):
 
 
 def test_an_edge_is_named(tune):
-    run = tune(search({"x": [1.0, 2.0, 3.0]}), MODULE)
+    run = tune(search({"x": [1.0, 2.0, 3.0]}), scripted)
     edge = "x = 3 is at the high end of its range; try values above 3."
     assert ("edge", edge) in summary_lines(run)
 
 
 def test_text_stays_text_and_fits_80_columns(tune):
     message = "[red]x <b>x</b> \x1b[2J\n" + "many words " * 100
-    run = tune(search(), MODULE) | {"failures": [{"message": message, "count": 2}], "out": "o"}
+    run = tune(search(), scripted) | {"failures": [{"message": message, "count": 2}], "out": "o"}
     text = on_a_terminal(run)
     assert r"failed    2 fits: [red]x <b>x</b> \x1b[2J many words" in text
     assert "\x1b" not in text

@@ -7,26 +7,8 @@ import pyte
 import pytest
 
 from tests.conftest import COMMAND
+from tests.made_up import waiting
 
-WAITING = """
-import pathlib, time
-from sklearn.base import BaseEstimator, RegressorMixin
-
-class Waiting(RegressorMixin, BaseEstimator):
-    def __init__(self, quality=0, label="", a_parameter_with_a_long_name=0, and_yet_another_one=0):
-        self.quality, self.label = quality, label
-        self.a_parameter_with_a_long_name = a_parameter_with_a_long_name
-        self.and_yet_another_one = and_yet_another_one
-    def fit(self, X, y):
-        print("noise from a fit")
-        if self.quality < 3:
-            raise ValueError("[bold]too poor")
-        while len(X) > 200 and not pathlib.Path(__file__).with_name("go").exists():
-            time.sleep(0.02)
-        return self
-    def score(self, X, y):
-        return self.quality / 100
-"""
 SPEC = {
     "data": {"loader": "sklearn.datasets.make_regression", "params": {"n_samples": 1000}},
     "estimator": "local.Waiting",
@@ -64,7 +46,7 @@ class Terminal:
 
 @pytest.fixture
 def terminal(write_spec, tmp_path):
-    terminal = Terminal(["run", str(write_spec(SPEC, WAITING)), "--jobs", "2"], tmp_path)
+    terminal = Terminal(["run", str(write_spec(SPEC, waiting)), "--jobs", "2"], tmp_path)
     yield terminal
     terminal.process.close(force=True)
 

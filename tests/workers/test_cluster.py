@@ -2,6 +2,7 @@
 
 import json
 import os
+import shutil
 import socket
 import subprocess
 import sys
@@ -18,9 +19,10 @@ from distributed import Client
 
 from halvetune import HalvetuneError
 from halvetune.workers.cluster.pool import ClusterWorkers
+from tests.made_up import gated as gated_fits
+from tests.made_up import scripted
 from tests.scripted import (
     HALVING,
-    MODULE,
     assert_same_results,
     journalled,
     running,
@@ -30,36 +32,6 @@ from tests.scripted import (
 
 LOOPBACK = ("--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0")
 PATIENCE = "distributed.comm.timeouts.connect"
-# On a cluster the module is a copy, so the test's folder is named in it.
-GATED = """
-import psutil
-import helpers.numbers
-HERE = Path({folder!r})
-
-def load_wide():
-    X, y = load()
-    return X + np.arange(7000), y
-
-class Gated(Scripted):
-    def fit(self, X, y):
-        from helpers import late
-
-        host = psutil.Process().parent().parent()
-        if (HERE / "gate").exists() and len(X) >= 30 and self.x == 4:
-            (HERE / "waiting").write_text(str(host.ppid()))
-            while (HERE / "gate").exists():
-                time.sleep(0.01)
-        return super().fit(X, y)
-
-    def dawdles(self):
-        time.sleep(0.7)
-
-    def kills_host(self):
-        host = psutil.Process().parent().parent()
-        assert "halvetune.workers.cluster.host" in host.cmdline()
-        host.kill()
-        time.sleep(600)
-"""
 GATED_HALVING = HALVING | {"estimator": "local.Gated"}
 
 
@@ -126,10 +98,15 @@ def shared():
 @pytest.fixture
 def gated(tmp_path):
     """A module that imports a package beside the spec, part of it only within a fit."""
-    (tmp_path / "helpers").mkdir()
-    for name in ("__init__", "numbers", "late"):
-        (tmp_path / "helpers" / f"{name}.py").write_text("print('loading')")
-    return MODULE + GATED.format(folder=str(tmp_path))
+    package = tmp_path / "helpers"
+    package.mkdir()
+    for name in ("__init__", "numbers"):
+        (package / f"{name}.py").write_text("print('loading')")
+    late = f"from pathlib import Path\nFOLDER = Path({str(tmp_path)!r})\nprint('loading')"
+    (package / "late.py").write_text(late)
+    for module in (scripted, gated_fits):
+        shutil.copy(module.__file__, package)
+    return "import helpers.numbers\nfrom helpers.gated import Gated, load, load_wide\n"
 
 
 def waiting_worker(folder):
@@ -179,7 +156,7 @@ def test_bad_fits_fail_alone_and_spare_other_peoples_tasks(tune, shared, tmp_pat
     task = shared.client.submit(bystander, tmp_path / "done")
     bad = {"x": [4], "does": ["segfaults", "is_killed", "hangs"]}
     spec = search(bad, {"x": [2, 3], "does": ["chatters"]}, fit_timeout="1s")
-    run = tune(spec, MODULE, cluster=shared.address)
+    run = tune(spec, scripted, cluster=shared.address)
     (tmp_path / "done").touch()
     assert task.result(timeout=30) == pid
     task.release()
@@ -214,7 +191,7 @@ def test_other_versions_are_refused_by_name(tune, shared, tmp_path):
     (tmp_path / "scipy-0.1.dist-info").mkdir()
     (tmp_path / "scipy-0.1.dist-info" / "METADATA").write_text("Name: scipy\nVersion: 0.1\n")
     with pytest.raises(HalvetuneError, match=r"Dask worker tcp.*scipy is 1\..* and 0\.1 here"):
-        tune(search(), MODULE, cluster=shared.address)
+        tune(search(), scripted, cluster=shared.address)
     wait_until(shared.is_clean)
 
 
@@ -271,7 +248,7 @@ def test_over_tls_a_lost_scheduler_leaves_a_run_that_resumes_locally(tune, gated
 def test_a_scheduler_without_workers(tune):
     refusal = pytest.raises(HalvetuneError, match="no usable worker for 1s; start one")
     with cluster_of_its_own() as cluster, dask.config.set({PATIENCE: "1s"}), refusal:
-        tune(search(), MODULE, cluster=cluster.address)
+        tune(search(), scripted, cluster=cluster.address)
 
 
 @pytest.mark.parametrize("address", ["tcp://127.0.0.1:{}", "127.0.0.1:{}x", "tpc://127.0.0.1:{}"])
@@ -279,19 +256,19 @@ def test_an_unreachable_scheduler(tune, address):
     with socket.socket() as closed, dask.config.set({PATIENCE: "0.3s"}):
         closed.bind(("127.0.0.1", 0))
         with pytest.raises(HalvetuneError, match=r"cannot reach the Dask scheduler at .*127"):
-            tune(search(), MODULE, cluster=address.format(closed.getsockname()[1]))
+            tune(search(), scripted, cluster=address.format(closed.getsockname()[1]))
 
 
 def test_an_empty_address_does_not_mean_a_local_run(tune):
     with pytest.raises(HalvetuneError, match="--cluster is empty"):
-        tune(search(), MODULE, cluster="")
+        tune(search(), scripted, cluster="")
 
 
 def test_without_dask_the_flag_says_how_to_install_it(tune, monkeypatch):
     monkeypatch.setitem(sys.modules, "distributed", None)
     with pytest.raises(HalvetuneError, match="pip install distributed"):
-        tune(search(), MODULE, cluster="tcp://127.0.0.1:0")
-    assert tune(search(), MODULE)["status"] == "complete"
+        tune(search(), scripted, cluster="tcp://127.0.0.1:0")
+    assert tune(search(), scripted)["status"] == "complete"
 
 
 def _variable(setting):

@@ -4,10 +4,12 @@ import json
 import multiprocessing
 import os
 import resource
+import shutil
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
+from pathlib import Path
 
 import numpy as np
 import psutil
@@ -17,9 +19,9 @@ from halvetune import HalvetuneError
 from halvetune.workers.scratch import scratch_folder
 from halvetune.workers.sharing import load_shared, share
 from tests.conftest import COMMAND
+from tests.made_up import scripted
 from tests.scripted import (
     HALVING,
-    MODULE,
     PATIENCE,
     assert_same_results,
     journalled,
@@ -27,36 +29,7 @@ from tests.scripted import (
     search,
 )
 
-SCRIPT = """
-import json, os, sys
-import halvetune, joblib
-from sklearn.datasets import load_iris
-from sklearn.ensemble import HistGradientBoostingClassifier
-
-print("started", flush=True)
-HistGradientBoostingClassifier(max_iter=2).fit(*load_iris(return_X_y=True))
-BEST = 2
-
-class Mine(HistGradientBoostingClassifier):
-    def score(self, X, y):
-        return -abs(self.max_iter - BEST)
-
-def tune(**options):
-    spec = {"data": {"loader": "load_iris"}, "estimator": "__main__.Mine", "cv": 2,
-            "param_grid": {"max_iter": [1, 2, 3]}, "method": "full"}
-    return halvetune.run(spec, out="out", jobs=1, **options)
-
-before = dict(os.environ)
-first = tune()
-print(first["best_params"], tune() == first)
-BEST = 3
-try:
-    tune()
-except halvetune.HalvetuneError as error:
-    print(str(error).splitlines()[-1].strip())
-print(tune(fresh=True)["best_params"], dict(os.environ) == before)
-print(joblib.load("out/model.joblib").max_iter)
-"""
+SCRIPT = Path(__file__).parents[1] / "made_up" / "unguarded_script.py"
 
 
 @contextmanager
@@ -71,7 +44,7 @@ def limited(kind, most):
 
 def test_a_full_run_folder_leaves_a_run_that_goes_on(tune, tmp_path):
     spec, out = search({"x": list(range(150))}), tmp_path / "out"
-    whole = tune(spec, MODULE)
+    whole = tune(spec, scripted)
     full_disk = limited(resource.RLIMIT_FSIZE, 40_000)
     with pytest.raises(HalvetuneError, match=r"cannot write .*out.*goes on"), full_disk:
         tune(spec, out=out)
@@ -82,9 +55,8 @@ def test_a_full_run_folder_leaves_a_run_that_goes_on(tune, tmp_path):
 
 
 def test_a_disk_too_full_for_the_model_loses_no_fit(tune, tmp_path):
-    module = MODULE + "\n    def grows(self):\n        self.weights_ = np.zeros(10**5)\n"
     spec, out = search({"x": [3, 4], "does": ["grows"]}), tmp_path / "out"
-    whole = tune(spec, module)
+    whole = tune(spec, scripted)
     full_disk = limited(resource.RLIMIT_FSIZE, 100_000)
     with pytest.raises(HalvetuneError, match="cannot write"), full_disk:
         tune(spec, out=out)
@@ -94,8 +66,8 @@ def test_a_disk_too_full_for_the_model_loses_no_fit(tune, tmp_path):
 
 
 def test_a_full_temporary_folder_is_named_before_any_fit(tune, tmp_path):
-    spec, out = search(), tmp_path / "out"
-    whole = tune(spec, MODULE.replace("N_ROWS = 180", "N_ROWS = 10_000"))
+    spec = search(data={"loader": "local.load", "params": {"n_rows": 10_000}})
+    whole, out = tune(spec, scripted), tmp_path / "out"
     before, full_disk = set(scratch_folder().iterdir()), limited(resource.RLIMIT_FSIZE, 40_000)
     with pytest.raises(HalvetuneError, match=r"the temporary folder .* TMPDIR"), full_disk:
         tune(spec, out=out)
@@ -108,7 +80,7 @@ def test_an_unwritable_folder_is_refused(write_spec, tmp_path):
     (tmp_path / "out").mkdir(mode=0o555)
     # Root writes anywhere until it gives up the right to.
     lesser = ["setpriv", "--bounding-set=-dac_override", "--inh-caps=-dac_override"]
-    command = [*COMMAND, "run", write_spec(search(), MODULE), "--out", tmp_path / "out"]
+    command = [*COMMAND, "run", write_spec(search(), scripted), "--out", tmp_path / "out"]
     done = subprocess.run(lesser * (os.geteuid() == 0) + command, capture_output=True, text=True)
     assert done.returncode == 2
     assert done.stderr.startswith("error: cannot write")
@@ -116,15 +88,16 @@ def test_an_unwritable_folder_is_refused(write_spec, tmp_path):
 
 
 def test_readers_that_leave_end_no_search(write_spec):
-    with running(write_spec(HALVING, MODULE)) as command:
+    with running(write_spec(HALVING, scripted)) as command:
         command.process.stdout.close()
         command.process.stderr.close()
         assert command.process.wait(PATIENCE) == 0
     assert (command.out / "model.joblib").exists()
 
 
-def test_json_stands_alone_on_stdout_even_with_stderr_closed(write_spec):
-    spec = write_spec(HALVING, f"{MODULE}\nprint('a')\nos.write(1, b'b')\nos.write(2, b'c')\n")
+def test_json_stands_alone_on_stdout_even_with_stderr_closed(write_spec, tmp_path):
+    (tmp_path / "noisy").touch()
+    spec = write_spec(HALVING, scripted)
     with running(spec, "--json", preexec_fn=lambda: os.close(2)) as command:
         assert command.finish() == 0
     assert json.loads(command.stdout)["n_fits"] == len(journalled(command.out))
@@ -132,14 +105,14 @@ def test_json_stands_alone_on_stdout_even_with_stderr_closed(write_spec):
 
 @pytest.mark.skipif(sys.platform != "linux", reason="needs /dev/full")
 def test_a_result_that_cannot_be_printed_is_an_error(write_spec):
-    spec = write_spec(HALVING, MODULE)
+    spec = write_spec(HALVING, scripted)
     with open("/dev/full", "w") as full, running(spec, "--json", stdout=full) as command:  # noqa: PTH123
         assert command.finish() == 2
     assert "cannot write to stdout" in command.stderr
 
 
 def test_a_script_needs_no_main_guard_and_may_define_its_estimator(tmp_path):
-    (tmp_path / "train.py").write_text(SCRIPT)
+    shutil.copy(SCRIPT, tmp_path / "train.py")
     done = subprocess.run(
         [sys.executable, "train.py"], cwd=tmp_path, capture_output=True, text=True, timeout=PATIENCE
     )
@@ -156,7 +129,7 @@ def test_a_script_needs_no_main_guard_and_may_define_its_estimator(tmp_path):
 def test_a_temporary_folder_too_deep_for_a_socket(write_spec, cli, tmp_path):
     deep = tmp_path / ("deep" * 25)
     deep.mkdir()
-    spec = write_spec(HALVING, MODULE)
+    spec = write_spec(HALVING, scripted)
     done = cli("run", spec, "--jobs", 1, "--json", env=os.environ | {"TMPDIR": str(deep)})
     assert json.loads(done.stdout)["best_params"] == {"x": 4}
     assert not list(deep.iterdir())
@@ -164,11 +137,11 @@ def test_a_temporary_folder_too_deep_for_a_socket(write_spec, cli, tmp_path):
 
 def test_a_run_from_a_thread(tune):
     with ThreadPoolExecutor() as pool:
-        assert_same_results(pool.submit(tune, HALVING, MODULE).result(), tune(HALVING))
+        assert_same_results(pool.submit(tune, HALVING, scripted).result(), tune(HALVING))
 
 
 def test_runs_leave_the_caller_nothing(tune):
-    tune(search(), MODULE)
+    tune(search(), scripted)
     before = psutil.Process().num_fds(), set(scratch_folder().iterdir())
     tune(search({"x": [1, 2], "does": ["fit", "exits"]}))
     assert not multiprocessing.active_children()
@@ -177,16 +150,7 @@ def test_runs_leave_the_caller_nothing(tune):
 
 
 def test_a_fit_may_start_processes(tune):
-    module = (
-        MODULE
-        + """
-    def uses_pool(self):
-        import multiprocessing
-        with multiprocessing.get_context("fork").Pool(1) as pool:
-            assert pool.map(abs, [-1]) == [1]
-"""
-    )
-    assert tune(search({"does": ["uses_pool"]}), module)["n_failed"] == 0
+    assert tune(search({"does": ["uses_pool"]}), scripted)["n_failed"] == 0
 
 
 def test_many_arrays_are_shared_on_one_descriptor(tmp_path):

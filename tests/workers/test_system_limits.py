@@ -10,7 +10,8 @@ import pytest
 from halvetune.spec import load_spec
 from halvetune.spec.building.request import plan_spec
 from halvetune.workers import local, memory, waiting
-from tests.scripted import MODULE, search
+from tests.made_up import scripted
+from tests.scripted import search
 
 MACHINE = 10_000
 V1, V2 = "sys/fs/cgroup/memory", "sys/fs/cgroup"
@@ -94,5 +95,5 @@ def test_more_connections_than_windows_can_wait_for(monkeypatch):
 
 def test_a_run_has_more_workers_than_can_be_waited_for(tune, monkeypatch):
     waits = limit_waiting(monkeypatch, 2)
-    assert tune(search(), MODULE, jobs=3)["best_params"] == {"x": 4}
+    assert tune(search(), scripted, jobs=3)["best_params"] == {"x": 4}
     assert waits
