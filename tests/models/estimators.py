@@ -2,6 +2,7 @@
 
 import numpy as np
 from sklearn.base import BaseEstimator, RegressorMixin
+from sklearn.model_selection import check_cv
 
 
 class Namesake(BaseEstimator):
@@ -36,3 +37,19 @@ class TagChecker(RegressorMixin, BaseEstimator):
 
     def predict(self, X):
         return np.full(len(X), self.mean_ + self.level)
+
+
+class OwnFolds(BaseEstimator):
+    """Its score counts the values of the first column that its own folds part."""
+
+    def __init__(self, cv=3, level=0):
+        self.cv = cv
+        self.level = level
+
+    def fit(self, X, y):
+        folds = check_cv(self.cv).split(X, y)
+        self.n_parted_ = sum(len(np.intersect1d(X[a, 0], X[b, 0])) for a, b in folds)
+        return self
+
+    def score(self, X, y):
+        return -self.n_parted_

@@ -31,3 +31,15 @@ def plain_negated_error(estimator, X, y):
 
 def epochs_trained(estimator, X, y):
     return len((estimator[-1] if isinstance(estimator, Pipeline) else estimator).history)
+
+
+def profit(y_true, y_pred):
+    is_faulty, is_flagged = y_true == "faulty", y_pred == "faulty"
+    return float(np.mean(5 * (is_faulty & is_flagged) - 1 * (~is_faulty & is_flagged)))
+
+
+profit_scorer = metrics.make_scorer(profit)
+
+
+def most_important_column(estimator, X, y):
+    return -int(np.argmax(estimator[-1].feature_importances_))
