@@ -1,10 +1,10 @@
 """A candidate's live parameters, in a wrapper that plain pickle can carry to a worker."""
 
 import pickle
+from copy import deepcopy
 from typing import Any
 
 import cloudpickle
-from sklearn.base import clone
 
 _SCALARS = (str, int, float, bool, type(None))
 
@@ -30,4 +30,6 @@ class CandidateParams:
 
 
 def _copied(value: Any) -> Any:
-    return value if is_scalar(value) else clone(value, safe=False)
+    return (
+        value if is_scalar(value) else deepcopy(value)
+    )  # Not every library's model survives `clone`.

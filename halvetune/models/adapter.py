@@ -228,10 +228,6 @@ class Adapter:
 
     def against_our_folds(self, *, forward: bool) -> str | None:
         """Why its inner folds cannot respect groups or time, and what to do."""
-        cv = self.settings().get("cv")
-        if type(cv) is int and cv > 1 and not (self.has_inner_folds or self.takes_groups):
-            splitter = "TimeSeriesSplit" if forward else "GroupKFold"
-            return f"it may cut them in any way; give it a splitter such as {splitter} as its cv"
         return None
 
     instead_of_holdout: ClassVar = "turn that off, and search over the number of rounds"

@@ -15,14 +15,18 @@ from halvetune.models.walking import Place, places_in
 
 def check_inner_splits(
     examples: list[Any], data: Dataset, folds: tuple[Fold, ...], settings: Settings
-) -> None:
+) -> list[str]:
+    """Gives a note for each estimator whose splits cannot be known."""
     if data.groups is None and data.time is None:
-        return
+        return []
     role = "data.groups" if data.time is None else "data.time"
     smallest = replace(data.keys(), y=data.y).take(min((fold.train for fold in folds), key=len))
-    found, tried = MistakeCollector(), set()
+    found, tried, notes = MistakeCollector(), set(), []
     for place in (each for example in examples for each in places_in(example)):
         adapter = place.adapter
+        if type(adapter) is Adapter and _may_cut_folds(adapter):
+            fix = f"give it a splitter, which can be made to respect {role}"
+            notes.append(f"if {adapter.name} cuts folds by its cv, {fix}")
         with found.check():
             _check_holdout(place, len(data), role, settings)
             _check_reach(place, role, forward=data.time is not None)
@@ -31,6 +35,11 @@ def check_inner_splits(
                 tried.add(key)
                 _try_folds(adapter, smallest, settings.random_state)
     found.raise_if_any()
+    return list(dict.fromkeys(notes))
+
+
+def _may_cut_folds(unknown: Adapter) -> bool:
+    return "cv" in unknown.settings() and not unknown.reads_links
 
 
 def _check_holdout(place: Place, n_rows: int, role: str, settings: Settings) -> None:

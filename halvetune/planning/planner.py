@@ -71,7 +71,7 @@ def make_plan(request: Request) -> Plan:
             folds, test = _scoring_only_labelled(data, folds, test)
         notes += notes_on_copies(data, folds)
         notes += check_classes(scorers, data, classes.labels, folds, test)
-        check_inner_splits(examples, data, folds, settings)
+        notes += check_inner_splits(examples, data, folds, settings)
         method_class = method_named(settings.method)
         method = method_class(settings, space.is_grid, data, splitter, folds, examples[0])
         candidates = method.candidates(space)

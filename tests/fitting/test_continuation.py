@@ -2,6 +2,7 @@
 
 import numpy as np
 import pytest
+from catboost import CatBoostRegressor
 from lightgbm import Booster
 from sklearn import datasets
 from sklearn.base import clone
@@ -75,6 +76,25 @@ def test_an_ensemble_scores_as_a_cold_fit_does(path, params):
             cross_val_score(cold, plan.problem.data.X, plan.problem.data.y, **keys)
         )
         assert not any("warm_start" in warning for warning in result.warnings)
+
+
+@pytest.mark.parametrize(
+    ("params", "n_fits"),
+    [
+        ({"learning_rate": 0.1, "rsm": 0.5}, 2),  # One for 200 trees or more, one for fewer.
+        ({}, 4),  # It chooses its rate by the number of trees.
+        ({"learning_rate": 0.1, "grow_policy": "Depthwise"}, 4),
+        ({"eta": 0.1, "monotone_constraints": [1] * 10}, 4),
+    ],
+)
+def test_catboost_is_cut_only_where_that_equals_a_cold_fit(monkeypatch, params, n_fits):
+    plan = plan_for("catboost.CatBoostRegressor", params | {"depth": 2}, "n_estimators")
+    sizes, fits, fit = [210, 200, 12, 5], [], CatBoostRegressor.fit
+    cold = [result.scores for result in results(plan, sizes, cache_bytes=2)]
+    monkeypatch.setattr(CatBoostRegressor, "fit", lambda *a, **k: fits.append(1) or fit(*a, **k))
+    assert [result.scores for result in results(plan, sizes)] == cold
+    assert len({*cold}) == 4
+    assert len(fits) == n_fits
 
 
 @pytest.mark.parametrize(("cache_bytes", "n_trees"), [(2**28, 12), (2, 26)])

@@ -76,10 +76,11 @@ def test_a_scorer_can_read_what_a_model_on_coded_labels_has_learnt(search):
     assert run["best_score"] == 0
 
 
-def test_a_class_of_the_users_gets_group_folds_once_it_takes_a_splitter(search, refusal):
+def test_a_class_of_the_users_gets_group_folds_once_it_takes_a_splitter(search, spec_for):
     table, data = amounts().assign(u=np.arange(300) % 30, g=np.arange(300) % 30), {"groups": "g"}
     path = "tests.models.estimators.OwnFolds"
-    assert "GroupKFold" in refusal(table, path, {"level": [0]}, data)
+    (note,) = halvetune.plan(spec_for(table, path, {"level": [0]}, data))["notes"]
+    assert "give it a splitter" in note
     model = form(path, cv=form("sklearn.model_selection.GroupKFold"))
     assert search(table, model, {"level": [0]}, data)["best_score"] == 0
     assert search(table, path, {"level": [0]})["best_score"] < 0

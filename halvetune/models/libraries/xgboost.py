@@ -144,7 +144,7 @@ class XGBoost(Booster):
 class Classifier(XGBoost):
     @property
     def is_lopsided(self) -> bool:
-        """Its splits on categories depend on the labels' order. Users' functions must see theirs."""
+        """Its category splits depend on the labels' order, but users' functions need their own."""
         return not any(callable(self.get(name)) for name in ("objective", "eval_metric"))
 
     @property
