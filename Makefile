@@ -18,8 +18,10 @@ oracle: .venv/ready
 test-install: .venv/ready
 	$(BIN)/pytest tests/install.py
 
+# Old libraries call what newer ones beside them have deprecated.
 test-lowest: $(LOWEST)/ready
-	$(LOWEST)/bin/pytest $(PYTEST_ARGS)
+	PYTHONWARNINGS=ignore::DeprecationWarning,ignore::FutureWarning \
+		$(LOWEST)/bin/pytest --override-ini filterwarnings= $(PYTEST_ARGS)
 
 lint: .venv/ready
 	$(BIN)/ruff format --check

@@ -19,7 +19,7 @@ settings.register_profile("seeded", derandomize=True, deadline=None, database=No
 settings.load_profile("seeded")
 
 # Workers inherit it, and so report in the summary what Python would hide.
-os.environ["PYTHONWARNINGS"] = "default::DeprecationWarning"
+os.environ.setdefault("PYTHONWARNINGS", "default::DeprecationWarning")
 
 # Importing it, as the search for doctests would, runs it.
 collect_ignore = ["made_up/unguarded_script.py"]
