@@ -44,10 +44,41 @@ class Predictor:
         @wraps(predict)  # Scorers go by its name.
         def remembered(X: Any) -> Any:
             if name not in self._outputs:
-                self._outputs[name] = predict(X)
+                output = predict(X)
+                is_answer = name == "predict"
+                self._outputs[name] = _shaped_as(self.data.y, output) if is_answer else output
             return deepcopy(self._outputs[name])  # A user's metric may write into it.
 
         return remembered
+
+
+class ShapedAnswers:
+    """The whole model, for a scorer of the user's, where `predict` would give a column."""
+
+    def __init__(self, model: Any, y: Any) -> None:
+        self._model = model
+        self._y = y
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self._model, name)
+
+    def __getitem__(self, steps: Any) -> Any:
+        return self._model[steps]
+
+    @property  # type: ignore[misc]
+    def __class__(self) -> type:
+        return type(self._model)
+
+    def predict(self, X: Any, **options: Any) -> Any:
+        return _shaped_as(self._y, self._model.predict(X, **options))
+
+
+def _shaped_as(y: Any, answers: Any) -> Any:
+    """Between a column and a plain array, `y - answers` would compare each row with every other."""
+    are_arrays = isinstance(y, np.ndarray) and isinstance(answers, np.ndarray)
+    if are_arrays and y.size == len(y) and answers.shape[1:] in ((), (1,)):
+        return answers.reshape(len(answers), *y.shape[1:])
+    return answers
 
 
 def _all_alike(outputs: Any) -> bool:

@@ -9,10 +9,11 @@ from sklearn.metrics import class_likelihood_ratios
 
 from halvetune.compat import is_metric_scorer
 from halvetune.data.dataset import Dataset
-from halvetune.fitting.predictions import Predictor
+from halvetune.fitting.predictions import Predictor, ShapedAnswers
 from halvetune.models.adapter import arguments_of
 from halvetune.models.pipelines import last_step
 from halvetune.models.registry import adapt
+from halvetune.models.walking import places_in
 
 _SCORES_THAT_ONLY_PREDICT = (ClassifierMixin.score, RegressorMixin.score)
 
@@ -80,4 +81,12 @@ def _score(scorer: Any, predictor: Predictor) -> Any:
     named = scorer_arguments(scorer, data)
     if scorer is own_score and getattr(type(model), "score", None) in _SCORES_THAT_ONLY_PREDICT:
         return type(model).score(predictor, *data.arguments(), **named)
-    return scorer(predictor if is_metric_scorer(scorer) else model, *data.arguments(), **named)
+    if is_metric_scorer(scorer):
+        model = predictor
+    elif scorer is not own_score and _may_predict_a_column(model):
+        model = ShapedAnswers(model, data.y)
+    return scorer(model, *data.arguments(), **named)
+
+
+def _may_predict_a_column(model: Any) -> bool:
+    return any(place.adapter.may_predict_a_column for place in places_in(model))

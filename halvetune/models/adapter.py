@@ -128,6 +128,7 @@ class Adapter:
     prepares_columns: ClassVar = False
     takes_one_column: ClassVar = False
     fills_gaps: ClassVar = False
+    hands_on_words: ClassVar = False  # A step whose output has the words of its input.
     forgets_width_when_saved: ClassVar = False
 
     @property
@@ -170,6 +171,7 @@ class Adapter:
     may_weigh_codes: ClassVar = False  # On its own, it takes class weights by 0, 1, 2, ...
     takes_unlabelled_rows: ClassVar = False
     is_ranker: ClassVar = False
+    may_predict_a_column: ClassVar = False  # In place of a plain array.
 
     @property
     def is_lopsided(self) -> bool:
@@ -204,6 +206,10 @@ class Adapter:
     has_own_fit: ClassVar = False  # Whether a wrapper must leave the fit to `fit` below.
     scores_inner_folds: ClassVar = True  # Else they only encode, and need not run forward.
     ignored_by_epochs: ClassVar[tuple[str, ...]] = ("max_iter", "tol")
+
+    def against_epochs(self) -> str | None:
+        """Why it cannot be trained one call of `partial_fit` at a time, and what to do."""
+        return None
 
     def parts(self) -> list[Part]:
         return [

@@ -96,10 +96,8 @@ def _resource(demands: Demands, estimator: Any) -> None:
         if not hasattr(model.model, "partial_fit"):
             problem = f"epochs are calls of partial_fit, which {model.name} lacks here"
             raise mistake("resource", f"{problem}; use n_samples or a parameter")
-        for name, value in (("early_stopping", True), ("class_weight", "balanced")):
-            if model.get(name) == value:
-                problem = f"partial_fit cannot work with {name}: {value}"
-                raise mistake("resource", f"{problem}; remove it")
+        if against := model.against_epochs():
+            raise mistake("resource", against)
     elif resource != ROWS:
         path, _, leaf = resource.rpartition("__")
         owner = estimator.get_params()[path] if path else estimator

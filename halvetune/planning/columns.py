@@ -1,6 +1,6 @@
 """Decides how the table reaches the estimator, and refuses it where every fit is sure to fail."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Iterator, Mapping
 from typing import Any
 
 import pandas as pd
@@ -98,30 +98,29 @@ def _problem(X: Any, estimator: Any) -> str | Message | None:
 
 
 def _unfit_values(X: pd.DataFrame, estimator: Any) -> str | None:
-    for adapter in receivers(places_in(estimator)):
-        words = adapter.needs_numbers and [
-            n for n, each in X.items() if _holds_words(each, adapter)
-        ]
-        if words:
+    for adapter in _reached(adapt(estimator), lambda step: step.hands_on_words):
+        if adapter.needs_numbers and (words := _with_words(X, adapter)):
             return f"{adapter.name} needs {listed(words)} encoded as numbers; {_FIX}"
-    if (refuser := _first_to_refuse_gaps(adapt(estimator))) and (
-        gaps := list(X.columns[X.isna().any()])
-    ):
-        return f"{refuser.name} needs the gaps in {listed(gaps)} filled; {_FIX}"
+    for adapter in _reached(adapt(estimator), _hands_on_gaps):
+        refuses = adapter.needs_numbers and not adapter.has_input_tag("allow_nan")
+        if refuses and (gaps := list(X.columns[X.isna().any()])):
+            return f"{adapter.name} needs the gaps in {listed(gaps)} filled; {_FIX}"
     return None
 
 
-def _first_to_refuse_gaps(adapter: Adapter) -> Adapter | None:
-    if not isinstance(adapter, Wrapper) or adapter.needs_numbers:
-        return adapter if adapter.needs_numbers and not adapter.has_input_tag("allow_nan") else None
-    are_gaps_left = False  # By the part before, which in a pipeline hands its output on.
-    for part in adapter.parts():
-        inner = adapt(part.model)
-        if part.keeps_columns or (are_gaps_left and isinstance(adapter.model, Pipeline)):
-            if refuser := _first_to_refuse_gaps(inner):
-                return refuser
-            are_gaps_left = inner.needs_numbers and not inner.fills_gaps
-    return None
+def _hands_on_gaps(step: Adapter) -> bool:
+    return (step.needs_numbers or step.hands_on_words) and not step.fills_gaps
+
+
+def _reached(adapter: Adapter, hands_on: Callable[[Adapter], bool]) -> Iterator[Adapter]:
+    """The estimators that the table's words or gaps are known to reach."""
+    yield adapter
+    is_handed_on = False  # By the step before.
+    for part in adapter.parts() if isinstance(adapter, Wrapper) else ():
+        if is_reached := part.keeps_columns or is_handed_on:
+            yield from _reached(adapt(part.model), hands_on)
+        is_step = isinstance(adapter.model, Pipeline)
+        is_handed_on = is_reached and is_step and hands_on(adapt(part.model))
 
 
 def _wrong_shape(X: Any, adapter: Adapter) -> Message | None:
@@ -138,6 +137,10 @@ def _wrong_shape(X: Any, adapter: Adapter) -> Message | None:
             "a table, not one column; name it in a list: ", Fix("data.features", [X.name])
         )
     return None
+
+
+def _with_words(X: pd.DataFrame, adapter: Adapter) -> list[Any]:
+    return [name for name, column in X.items() if _holds_words(column, adapter)]
 
 
 def _holds_words(column: "pd.Series[Any]", adapter: Adapter) -> bool:

@@ -43,3 +43,10 @@ profit_scorer = metrics.make_scorer(profit)
 
 def most_important_column(estimator, X, y):
     return -int(np.argmax(estimator[-1].feature_importances_))
+
+
+share_right = metrics.make_scorer(lambda y_true, y_pred: np.mean(y_true == y_pred))
+
+
+def plain_share_right(estimator, X, y):
+    return np.mean(y == estimator.predict(X))

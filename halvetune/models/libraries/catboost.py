@@ -45,6 +45,7 @@ def adapter_for(owner: type) -> type[Adapter] | None:
 class CatBoost(Booster):
     uses_threads = True  # It ignores threadpoolctl, and takes an unset count for every core.
     forgets_width_when_saved = True
+    may_predict_a_column = True
     trees = "iterations"
     default_n_trees = 1000
     default_rate = None
@@ -69,16 +70,22 @@ class CatBoost(Booster):
         self.model._init_params = {name: value for name, value in merged if value is not None}
         self.model._canonized_params = None
 
-    def complete(self, searched: Collection[str]) -> None:
+    def complete(self, searched: Collection[str]) -> str | None:
         super().complete(searched)
         self.put({})
         if self.get("train_dir") is None:  # Or every fit writes into the current folder.
             self.set(allow_writing_files=self.get("allow_writing_files", False))
         if self.settings().keys().isdisjoint(_CHATTER):  # Or the log gets a line for each tree.
             self.set(verbose=False)
+        if self.get("bagging_temperature") is None or self.get("bootstrap_type"):
+            return None
+        self.set(bootstrap_type="Bayesian")
+        return "CatBoost gets bootstrap_type: Bayesian, which bagging_temperature is for"
 
     def why_idle(self, name: str) -> str | None:
-        if self.main_names().get(name) == "min_data_in_leaf" and self._is_symmetric:
+        if self.main_name(name) == "max_leaves" and self.get("grow_policy") != "Lossguide":
+            return "grow_policy: Lossguide"
+        if self.main_name(name) == "min_data_in_leaf" and self._is_symmetric:
             return "grow_policy: Depthwise or Lossguide"
         return None
 
@@ -107,8 +114,13 @@ class CatBoost(Booster):
         )
 
     def mark_categories(self, X: Any, places: tuple[int, ...]) -> Params:
-        if not places and isinstance(X, pd.DataFrame) and not self.intake().takes_raw_table:
-            places = tuple(place for place, dtype in enumerate(X.dtypes) if dtype.kind == "O")
+        if not places and isinstance(X, pd.DataFrame):
+            others = [*self.get("text_features", ()), *self.get("embedding_features", ())]
+            places = tuple(
+                place
+                for place, (name, dtype) in enumerate(X.dtypes.items())
+                if dtype.kind == "O" and name not in others and place not in others
+            )
         return {"cat_features": list(places)} if places else {}
 
     def default_scorer(self) -> Any:
@@ -190,6 +202,8 @@ class Classifier(CatBoost):
         return get_scorer("accuracy")
 
     def fit_with(self, train: Dataset, params: Params) -> None:
+        if self.get("subsample") and len(np.unique(train.y)) > 2:  # Its default then takes none.
+            self.set(bootstrap_type=self.get("bootstrap_type", "Bernoulli"))
         if isinstance(weights := self.get("class_weights"), dict):
             # It would order its classes as the mapping does, and scorers take them for sorted.
             self.set(class_weights=[weights.get(each, 1) for each in np.unique(train.y).tolist()])

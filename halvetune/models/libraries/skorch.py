@@ -26,6 +26,7 @@ def adapter_for(owner: type) -> type[Adapter] | None:
 class Net(Adapter):
     uncalled_settings = _COMPONENTS
     has_own_fit = True
+    may_predict_a_column = True
     ignored_by_epochs = ("max_epochs",)
 
     def parts(self) -> list[Part]:
@@ -57,6 +58,17 @@ class Net(Adapter):
     def takes_weights(self, method: str = "fit") -> bool:
         """It hands any argument on to the module, and none to the loss."""
         return method == "score"
+
+    def against_epochs(self) -> str | None:
+        from skorch.callbacks import EarlyStopping, LRScheduler
+
+        given = self.get("callbacks")
+        for entry in given if isinstance(given, list | tuple) else ():
+            callback = entry[-1] if isinstance(entry, list | tuple) else entry
+            if isinstance(callback, EarlyStopping | LRScheduler):
+                problem = f"{type(callback).__name__} would start anew with each epoch"
+                return f"{problem}; make max_epochs the resource"
+        return None
 
     def random_holdout(self, n_rows: int) -> str | None:
         from skorch.dataset import ValidSplit

@@ -54,6 +54,12 @@ class Estimator(Adapter):
         constraints = declared_constraints(type(self.model), "cv")
         return not constraints or any(each.is_satisfied_by([]) for each in constraints)
 
+    def against_epochs(self) -> str | None:
+        for name, value in (("early_stopping", True), ("class_weight", "balanced")):
+            if self.get(name) == value:
+                return f"partial_fit cannot work with {name}: {value}; remove it"
+        return None
+
     def against_our_folds(self, *, forward: bool) -> str | None:
         for name in ("alpha_per_target", "store_cv_results"):
             if self.get(name) and "gcv_mode" in self.settings():
@@ -121,6 +127,7 @@ class Frozen(Estimator):
 
 class Imputer(Estimator):
     fills_gaps = True
+    hands_on_words = True
 
     @property
     def needs_numbers(self) -> bool:
