@@ -13,6 +13,7 @@ from hypothesis import settings
 
 import halvetune
 from halvetune.tables import read_table
+from halvetune.workers.launch import warm_up
 from tests.made_up import source
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
@@ -67,8 +68,15 @@ def write_spec(tmp_path):
     return write
 
 
+@pytest.fixture(scope="session")
+def warm_workers():
+    """The fork server loads only what its first spec names, and each worker would load the rest."""
+    modules = ["catboost", "imblearn.pipeline", "lightgbm", "sklearn.ensemble", "xgboost"]
+    warm_up(f"{module}.Any" for module in modules)
+
+
 @pytest.fixture
-def tune(write_spec, tmp_path):
+def tune(write_spec, tmp_path, warm_workers):
     """Runs a spec through the Python function, whose warm workers start in a blink."""
     numbers = count()
 

@@ -17,7 +17,7 @@ from halvetune.models.adapter import Adapter, Params
 from halvetune.models.conditions import Conditions
 from halvetune.models.ensembles import Booster, Ensemble
 
-IS_SAFE_TO_FORK = False
+IS_SAFE_TO_FORK = True
 
 _SYNONYMS = """
     learning_rate eta, border_count max_bin, depth max_depth, rsm colsample_bylevel,
