@@ -136,9 +136,9 @@ class SubspaceReader:
         owners = self._owners(path, name, key)
         parameters = []
         for owner in owners:
-            if leaf not in _names_of(owner):
+            is_step = not _is_own_name(owner, leaf)
+            if is_step and leaf not in _params_of(owner):
                 raise self._unknown(owner, leaf, name, key)
-            is_step = leaf not in _own_names(owner)
             parameters.append(Parameter(type(owner), leaf, is_step))
         return list(dict.fromkeys(parameters))
 
@@ -211,15 +211,18 @@ def _params_of(owner: Any, deep: bool = True) -> dict[str, Any]:
     return owner.get_params(deep=deep) if hasattr(owner, "get_params") else {}
 
 
-def _own_names(owner: Any) -> list[str]:
-    if not hasattr(owner, "get_params"):
-        return []
+def _declared_names(owner: Any) -> list[str]:
     kind: type = type(owner)
-    return [*_params_of(owner, deep=False), *constructor_defaults(kind), *main_names(kind)]
+    return [*constructor_defaults(kind), *main_names(kind)] if hasattr(owner, "get_params") else []
+
+
+def _is_own_name(owner: Any, name: str) -> bool:
+    """The class is asked first, since a booster's `get_params` takes a millisecond."""
+    return name in _declared_names(owner) or name in _params_of(owner, deep=False)
 
 
 def _names_of(owner: Any) -> set[str]:
-    return {*_own_names(owner), *_params_of(owner)}
+    return {*_declared_names(owner), *_params_of(owner)}
 
 
 def _full_names(owner: Any, prefix: str = "") -> list[str]:
