@@ -128,7 +128,7 @@ def _fit_part(
 
 
 class StandIn:
-    """Answers as its model does, and is pickled as that model: no saved model needs halvetune."""
+    """Answers as its model does, and is pickled as that model, so that no saved model holds one."""
 
     def __init__(self, model: Any, fit: Callable[..., Any], user_routes: bool) -> None:
         self.model = model

@@ -41,6 +41,10 @@ def places_in(model: Any) -> list[Place]:
     return list(_from(Place(adapt(model))))
 
 
+def resamples(model: Any) -> bool:
+    return any(hasattr(place.adapter.model, "fit_resample") for place in places_in(model))
+
+
 def places_fitted_with(model: Any) -> list[Place]:
     """The model, and those inside it that no stand-in can reach."""
     whole = Place(adapt(model))

@@ -13,7 +13,7 @@ from halvetune.models.ensembles import Booster
 from halvetune.models.parameters import Parameter
 from halvetune.models.pipelines import last_step, last_step_prefix
 from halvetune.models.registry import adapt
-from halvetune.models.walking import places_in
+from halvetune.models.walking import places_in, resamples
 from halvetune.models.wrapper import Wrapper
 
 
@@ -69,7 +69,7 @@ def _settings(demands: Demands, estimator: Any) -> None:
 def _weights(demands: Demands, estimator: Any) -> None:
     if not demands.has_weights:
         return
-    if _resamples(estimator):
+    if resamples(estimator):
         raise mistake("data.weights", "resampled rows have no weights; keep one of the two")
     if refuser := _first_to_refuse_weights(adapt(last_step(estimator)), demands.fit_method):
         raise mistake("data.weights", f"{refuser} cannot weigh rows; remove the weights")
@@ -84,10 +84,6 @@ def _first_to_refuse_weights(adapter: Adapter, method: str) -> str | None:
         return f"the scoring of {adapter.name}"
     refusers = (_first_to_refuse_weights(adapt(part.model), method) for part in parts)
     return next(filter(None, refusers), None)
-
-
-def _resamples(estimator: Any) -> bool:
-    return any(hasattr(place.adapter.model, "fit_resample") for place in places_in(estimator))
 
 
 def _resource(demands: Demands, estimator: Any) -> None:

@@ -10,7 +10,7 @@ from halvetune.errors import mistake
 from halvetune.methods.settings import Settings
 from halvetune.models.columns import by_last_name
 from halvetune.models.pipelines import last_step_prefix
-from halvetune.models.walking import places_in
+from halvetune.models.walking import places_in, resamples
 
 
 def with_row_params(
@@ -19,7 +19,6 @@ def with_row_params(
     """The rows with theirs, and the other parameters. The rows must be in the order of the file."""
     adapters = [place.adapter for place in places_in(estimator)]
     pointers = {name for each in adapters for name in each.pointers(by_last_name(fit_params))}
-    resamples = any(hasattr(each.model, "fit_resample") for each in adapters)
     others, per_row = {}, {}
     for name, value in fit_params.items():
         key, leaf = ("fit_params", name), name.rpartition("__")[2]
@@ -31,7 +30,7 @@ def with_row_params(
             )
         if values is None:
             others[name] = value
-        elif resamples:
+        elif resamples(estimator):
             raise mistake(key, "resampled rows have no such values; keep one of the two")
         elif name == f"{last_step_prefix(estimator)}sample_weight":  # For the scores too.
             data = replace(data, weights=values.astype(float))
