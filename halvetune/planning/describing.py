@@ -57,10 +57,12 @@ def _estimator(estimator: Any) -> str:
 
 
 def _folds(plan: Plan) -> dict[str, Any]:
+    n_trained, n_scored = (sum(map(len, side)) for side in zip(*plan.problem.folds, strict=True))
     return {
         "splitter": type(plan.method.splitter).__name__,
         "n_folds": plan.schedule.n_folds,
         "shuffled": is_shuffled(plan.method.splitter),
+        "scored_per_trained": n_scored / n_trained,
     }
 
 

@@ -8,7 +8,7 @@ from halvetune.errors import GateError, HalvetuneError, as_yaml
 from halvetune.keys.scalars import read_scalar
 from halvetune.results.folder import RunFolder
 from halvetune.results.stored import header_of
-from halvetune.results.summary_keys import names_a_winner
+from halvetune.results.summary_keys import has_whole_score, names_a_winner
 
 Summary = dict[str, Any]
 
@@ -36,6 +36,9 @@ def earlier_run(path: Path) -> Summary:
 def check_comparable(earlier: Summary, header: dict[str, Any], has_test_score: bool) -> str | None:
     """Raises if `--max-drop` cannot compare the runs; else gives any doubt about doing so."""
     _require_same_scoring(earlier, header["plan"]["scoring"][0], has_test_score)
+    if not (has_test_score or has_whole_score(earlier)):
+        problem = "the earlier run's budget ended before its winner's score was complete"
+        raise HalvetuneError(f"--max-drop: {problem}; run that one again, to go on")
     before = header_of(RunFolder(Path(earlier["out"])))
     _require_same_roles(before["plan"]["data"], header["plan"]["data"])
     return _doubt_about_floor(earlier, before, header)
@@ -102,7 +105,7 @@ def check_gates(
     if earlier and max_drop is not None:
         before = _number(earlier[name])
         floors[f"the earlier run's {before:.6g} less --max-drop {max_drop}"] = before - max_drop
-    is_whole = score is not None and summary["best_n_folds"] == summary["n_folds"]
+    is_whole = score is not None and has_whole_score(summary)
     failed = [
         gate
         for gate, floor in floors.items()

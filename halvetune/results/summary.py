@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -17,6 +18,8 @@ from halvetune.results.tally import Tally
 _N_RIVALS = 5  # More would lengthen the summary with ever less likely ones.
 _CONFIDENCE = 0.95  # The customary level; a higher one calls more leads noise.
 
+_Test = Callable[[NDArray[np.float64]], bool]
+
 
 @dataclass(frozen=True)
 class Ending:
@@ -27,6 +30,7 @@ class Ending:
     refit: Result | None = None
     model: bytes | None = None
     out_of_time: bool = False
+    n_too_slow: int = 0  # Fits that were stopped so that the others had time.
     fatal: str | None = None  # The failure that `error_score: raise` stopped at.
     at_edges: Sequence[str] = ()
 
@@ -39,14 +43,15 @@ def summarize(
     header: dict[str, Any],
 ) -> dict[str, Any]:
     """`header` is the journal's."""
-    scorers = header["plan"]["scoring"]
+    scorers, winner = header["plan"]["scoring"], ending.winner
+    is_noise = partial(_is_noise, folds=header["plan"]["folds"])
     status, error = _status(ending, tally)
     shown = ending.winner if status == "failed" else ending.leader
     test_scores = dict(zip(scorers, ending.refit.scores if ending.refit else (), strict=False))
     return {
         "status": status,
         "error": error,
-        **_best(shown, ladder, forms),
+        **_best(shown, ending.refit, ladder, forms),
         "test_score": test_scores.get(scorers[0]),
         "test_scores": test_scores,
         "scoring": scorers[0],
@@ -57,16 +62,21 @@ def summarize(
         "n_fits": tally.n_fits.total(),
         "n_failed": tally.failures.total(),
         "failures": tally.failures.grouped(),
-        "warnings": tally.warnings.grouped(),
+        "warnings": [*_too_slow(ending.n_too_slow), *tally.warnings.grouped()],
         "baseline": _baseline(ladder),
-        "baselines_too_close": _baselines_too_close(ending.winner, ladder) if ending.winner else [],
-        "too_close_to_call": _too_close(ending.winner, ladder, forms) if ending.winner else [],
+        "baselines_too_close": _baselines_too_close(winner, ladder, is_noise) if winner else [],
+        "too_close_to_call": _too_close(winner, ladder, forms, is_noise) if winner else [],
         "at_edges": list(ending.at_edges),
         "resource": header["plan"]["resource"],
         "has_model": ending.model is not None,
         "elapsed_seconds": round(ending.seconds, 3),
         "versions": header["fingerprint"]["versions"],
     }
+
+
+def _too_slow(n_fits: int) -> list[dict[str, Any]]:
+    message = "stopped as too slow for time_budget; to score their candidates, raise or remove it"
+    return [{"message": message, "count": n_fits}] if n_fits else []
 
 
 def _status(ending: Ending, tally: Tally) -> tuple[str, str | None]:
@@ -82,22 +92,28 @@ def _status(ending: Ending, tally: Tally) -> tuple[str, str | None]:
         return "budget" if ending.out_of_time else "complete", None
     if ending.out_of_time:
         fix = "raise time_budget, or run it again, without --fresh, to go on"
-        return "budget", f"the budget ended before any leader was scored on all folds; {fix}"
+        return "budget", f"the budget ended before any candidate could be fitted in full; {fix}"
     causes = "".join(f"\n  {f['count']} x {f['message']}" for f in tally.failures.grouped(5))
     return "failed", f"no candidate could be scored on the last rung{see_log}{causes}"
 
 
 def _best(
-    entry: Entry | None, ladder: Ladder, forms: Callable[[Job], dict[str, Any]]
+    entry: Entry | None,
+    refit: Result | None,
+    ladder: Ladder,
+    forms: Callable[[Job], dict[str, Any]],
 ) -> dict[str, Any]:
     jobs = ladder.jobs(*entry, ladder.all_folds) if entry else []
     results = [ladder.results[job] for job in jobs if job in ladder.results]
     scores = [result.score for result in results if not result.error]
     rounds = [result.rounds for result in results if result.rounds]
+    if refit and (len(scores) < len(jobs) or refit.job.resource != jobs[0].resource):
+        rounds = [refit.rounds] if refit.rounds else []  # It could not wait for the folds'.
+    params = forms(refit.job if refit else jobs[0]) if scores else None
     return {
-        "best_params": forms(jobs[0]) if scores else None,
+        "best_params": params,
         # JSON cannot say {0: 1}, as a class_weight does.
-        "best_params_yaml": write_yaml(forms(jobs[0])) if scores else None,
+        "best_params_yaml": write_yaml(params) if scores else None,
         "best_score": float(np.mean(scores)) if scores else None,
         "best_score_std": float(np.std(scores)) if scores else None,
         "best_n_resources": jobs[0].resource if scores else None,
@@ -116,7 +132,7 @@ def _baseline(ladder: Ladder) -> dict[str, float]:
 
 
 def _too_close(
-    winner: Entry, ladder: Ladder, forms: Callable[[Job], dict[str, Any]]
+    winner: Entry, ladder: Ladder, forms: Callable[[Job], dict[str, Any]], is_noise: _Test
 ) -> list[dict[str, Any]]:
     """Finalists whose gap to the winner, fold by fold, is within its own noise."""
     close, seen = [], {ladder.jobs(*winner, [0])[0]}
@@ -127,26 +143,29 @@ def _too_close(
         seen.add(job)
         gaps = np.array(ladder.fold_scores(*winner, folds))
         gaps -= ladder.fold_scores(rival, winner.rung, folds)
-        if _is_noise(gaps):
+        if is_noise(gaps):
             gap = {"gap": float(gaps.mean()), "n_folds": len(folds)}
             close.append({"candidate": rival, "params": forms(job), **gap})
     return close
 
 
-def _baselines_too_close(winner: Entry, ladder: Ladder) -> list[str]:
+def _baselines_too_close(winner: Entry, ladder: Ladder, is_noise: _Test) -> list[str]:
     scores = np.array(ladder.fold_scores(*winner, ladder.all_folds))
     return [
         name
         for candidate, name in BASELINES.items()
-        if _is_noise(scores - ladder.fold_scores(candidate, ladder.top, ladder.all_folds))
+        if is_noise(scores - ladder.fold_scores(candidate, ladder.top, ladder.all_folds))
     ]
 
 
-def _is_noise(gaps: NDArray[np.float64]) -> bool:
-    """Whether a lead, given fold by fold, fails a one-sided paired t-test."""
+def _is_noise(gaps: NDArray[np.float64], folds: dict[str, Any]) -> bool:
+    """Whether a lead, given fold by fold, fails a one-sided paired t-test.
+
+    Folds share training rows, so the variance is corrected as Nadeau and Bengio (2003) do.
+    """
     from scipy.special import stdtrit  # Slow to import, and `show` can do without.
 
     if len(gaps) < 2 or not np.isfinite(gaps).all():
         return False
-    noise = stdtrit(len(gaps) - 1, _CONFIDENCE) * gaps.std(ddof=1) / math.sqrt(len(gaps))
-    return bool(gaps.mean() <= noise)
+    error = gaps.std(ddof=1) * math.sqrt(1 / len(gaps) + folds["scored_per_trained"])
+    return bool(gaps.mean() <= stdtrit(len(gaps) - 1, _CONFIDENCE) * error)

@@ -35,3 +35,10 @@ def has_every_key(summary: dict[str, Any] | None) -> bool:
 
 def names_a_winner(summary: dict[str, Any] | None) -> bool:
     return bool(summary and summary["status"] in ("complete", "budget") and not summary["error"])
+
+
+def has_whole_score(summary: dict[str, Any]) -> bool:
+    """Whether `best_score` is a cross-validation of the model as the user gave it."""
+    n_used = summary["best_n_resources"]
+    is_thinned = summary["method"] == "race" and n_used != summary.get("max_resources", n_used)
+    return bool(summary["best_n_folds"] == summary["n_folds"]) and not is_thinned

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from enum import StrEnum, auto
 from typing import Any
 
+from halvetune.results.summary_keys import has_whole_score, names_a_winner
 from halvetune.ui import wording
 
 
@@ -33,7 +34,7 @@ _ENDINGS = {
 
 def has_winner(summary: dict[str, Any]) -> bool:
     has_ended = summary["status"] not in ("interrupted", "running")
-    return bool(has_ended and summary["best_n_folds"] == summary["n_folds"])
+    return bool(has_ended and (has_whole_score(summary) or names_a_winner(summary)))
 
 
 def headline(summary: dict[str, Any]) -> str:
@@ -62,6 +63,9 @@ def summary_lines(summary: dict[str, Any]) -> Iterator[Line]:
 
 def cautions(summary: dict[str, Any]) -> Iterator[Line]:
     """What to know before trusting the winner."""
+    if names_a_winner(summary) and not has_whole_score(summary):
+        fix = "run it again, to go on"
+        yield Label.NOTE, f"time ran out, so the score is incomplete and passes no gate; {fix}"
     for name in summary["baseline"]:
         if (ahead := gain(summary, name)) is None:
             continue
@@ -111,7 +115,7 @@ def gain(summary: dict[str, Any], baseline: str) -> float | None:
     """None for a mere leader, whose folds or resource may not be the baseline's."""
     best, other = summary["best_score"], summary["baseline"][baseline]
     are_finite = isinstance(best, float) and isinstance(other, float)
-    return best - other if has_winner(summary) and are_finite else None
+    return best - other if has_winner(summary) and has_whole_score(summary) and are_finite else None
 
 
 def score_text(stored: float | str | None) -> str:

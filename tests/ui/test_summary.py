@@ -50,6 +50,12 @@ def test_too_close_is_judged_fold_by_fold(tabled):
     assert "note" not in lines
 
 
+def test_a_lead_must_allow_for_the_rows_that_folds_share(tabled):
+    rival = np.subtract(WINNER, [0.01, 0.02, 0.04, 0.08]).tolist()
+    assert stats.ttest_rel(WINNER, rival, alternative="greater").pvalue < 0.05
+    assert len(tabled(STEADY, WINNER, rival)["too_close_to_call"]) == 1
+
+
 @pytest.mark.parametrize(
     ("untuned", "note"),
     [
