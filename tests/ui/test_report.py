@@ -14,7 +14,7 @@ from halvetune.results.stored import StoredRun
 from halvetune.ui.report import write_report
 from halvetune.ui.report.drawing import floor_of
 from halvetune.ui.report.effects import effects, rank_correlation
-from tests.made_up import mixed, scripted
+from tests.made_up import late_bloomers, mixed, scripted
 from tests.scripted import HALVING, kill_after, search
 
 MARKUP = "</script><b>x</b><img src=x.png> $\\bad$ [red]x \x1b[2J 日本"
@@ -95,6 +95,16 @@ def test_rungs_hold_the_scores_of_cv_results(tune, method):
         assert standing.score == pytest.approx(row.mean_test_score)
         assert standing.spread == pytest.approx(row.std_test_score)
     assert next(iter(rungs[-1].means)) == run["best_candidate"]
+
+
+@pytest.mark.parametrize("method", ["race", "halving", "asha"])
+def test_what_matters_only_on_few_rows_is_not_called_important(tune, method):
+    space = {name: {"low": 0.0, "high": 1.0} for name in "ab"}
+    spec = {"data": {"loader": "local.rows"}, "estimator": "local.Fading", "method": method}
+    keys = {"param_distributions": space, "n_candidates": 200, "min_resources": 300}
+    figures = page_of(tune(spec | keys, late_bloomers).folder).select("#parameters figure")
+    told = {each.b.text: each.select_one(".importance") for each in figures}
+    assert told["b"] is None or int(told["b"].text.strip("%")) < 15
 
 
 def test_importance_finds_what_matters_despite_a_diverged_fit():

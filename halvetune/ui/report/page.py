@@ -1,7 +1,9 @@
 """What goes on the page, and the template that lays it out."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from itertools import pairwise
+from operator import attrgetter
 from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
@@ -37,7 +39,7 @@ def render(run: StoredRun) -> str:
             view=summary_words,
             wording=wording,
             charts=charts,
-            parameters=_parameters(charts, params),
+            parameters=_parameters(charts, params, run.plan["rungs"][-1]["n_resources"]),
             agreements=list(_agreements(charts)),
             table=candidate_table(run, params),
         )
@@ -47,10 +49,14 @@ def _visible(value: Any) -> Any:
     return wording.printable(value) if type(value) is not Markup else value
 
 
-def _parameters(charts: Charts, params: dict[int, dict[str, Any]]) -> dict[str, Any] | None:
-    rung = telling_rung(charts.rungs)
+def _parameters(
+    charts: Charts, params: dict[int, dict[str, Any]], full_resource: int
+) -> dict[str, Any] | None:
+    rung, is_telling = telling_rung(charts.rungs, full_resource)
     if rung is None or not (found := effects(rung, params)):
         return None
+    if not is_telling:
+        found = sorted((replace(each, importance=None) for each in found), key=attrgetter("name"))
     panels = [
         {
             "effect": effect,
@@ -60,7 +66,12 @@ def _parameters(charts: Charts, params: dict[int, dict[str, Any]]) -> dict[str, 
         }
         for effect in found[:_MOST_PARAMETERS_DRAWN]
     ]
-    return {"rung": rung, "panels": panels, "undrawn": found[_MOST_PARAMETERS_DRAWN:]}
+    return {
+        "rung": rung,
+        "panels": panels,
+        "undrawn": found[_MOST_PARAMETERS_DRAWN:],
+        "is_telling": is_telling,
+    }
 
 
 def _agreements(charts: Charts) -> Iterator[dict[str, Any]]:
