@@ -12,12 +12,12 @@ from sklearn.pipeline import Pipeline
 
 from halvetune.engine.jobs import DUMMY, Result
 from halvetune.fitting import scoring
-from halvetune.fitting.cache import Cache
 from halvetune.fitting.predictions import Predictor
 from halvetune.fitting.problem import ROWS, Order, Problem, Report
 from halvetune.fitting.shortages import shortage_behind
 from halvetune.fitting.stages import Stage, Stages, copied
 from halvetune.fitting.training import Trainer
+from halvetune.models.cache import Cache
 from halvetune.models.conditions import Conditions, addressed_to
 from halvetune.models.pipelines import is_plain_pipeline, last_step, last_step_prefix
 from halvetune.models.registry import adapt
@@ -30,8 +30,9 @@ _LONGEST_MESSAGE = 400
 class Evaluator:
     def __init__(self, problem: Problem, cache_bytes: int) -> None:
         self._problem = problem
-        self._stages = Stages(problem, Cache(cache_bytes // 2))
-        self._trainer = Trainer(problem, Cache(cache_bytes // 2))
+        self._stages = Stages(problem, Cache(cache_bytes // 3))
+        self._trainer = Trainer(problem, Cache(cache_bytes // 3))
+        self._shared = Cache(cache_bytes // 3)
 
     def run(self, order: Order) -> Report:
         start = time.perf_counter()
@@ -85,12 +86,13 @@ class Evaluator:
             categories=preprocessing.categories if preprocessing and has_codes else (),
             stopping=problem.stopping,
             rows_to_stop_on=stage.held.get("stopping"),
+            shared=None if order.job.is_refit else self._shared,
+            is_thinned=problem.is_thinned(order.job),
         )
         train = replace(stage.train, row_params=row_params)
         model, rounds = self._trainer.train(order, last_step(estimator), train, params, conditions)
         seconds = time.perf_counter() - start
-        rounds = None if order.job.is_refit else rounds
-        return Result(order.job, fit_seconds=seconds, rounds=rounds), model, stage
+        return Result(order.job, fit_seconds=seconds, rounds=order.rounds or rounds), model, stage
 
     def _scored(self, result: Result, estimator: Any, model: Any, stage: Stage) -> Result:
         start, scorers, job = time.perf_counter(), self._problem.scorers, result.job

@@ -4,20 +4,23 @@ from halvetune.engine.fit_keys import Fidelity
 from halvetune.engine.jobs import Job
 from halvetune.fitting.problem import ROWS, Problem
 
-# More rows make a cut on one fold surer, and take longer to predict.
-_ROWS_FOR_A_FINE_CUT = 3000
+# A subset's fit is scored on this many times its rows, within these bounds. More rows make a cut
+# surer, and take longer to predict.
+_SCORED_PER_TRAINED = 4
+_FEWEST_SCORED, _MOST_SCORED = 4000, 12_000
 
 
 def fidelity_of(problem: Problem, job: Job) -> Fidelity:
     """For a job on a fold; a refit has none."""
-    share, n_in_fold = problem.row_share(job), len(problem.folds[job.fold].validation)
-    n_validation = max(int(share * n_in_fold), problem.least_validation_rows)
-    thinning = None
+    share, (train, validation) = problem.row_share(job), problem.folds[job.fold]
+    n_wanted = max(int(share * len(validation)), problem.least_validation_rows)
+    n_available, thinning = len(validation), None
     if problem.thin_below and problem.is_thinned(job):
-        thinning = job.resource / problem.thin_below
-        # Later cuts part closer candidates, so the validation rows grow with the training rows.
-        n_validation = max(n_validation, min(job.resource, _ROWS_FOR_A_FINE_CUT))
+        thinning, n_trained = job.resource / problem.thin_below, int(share * len(train))
+        n_wide = min(max(_SCORED_PER_TRAINED * n_trained, _FEWEST_SCORED), _MOST_SCORED)
+        n_wanted = max(n_wanted, n_wide)
+        n_available += len(train) - n_trained if problem.rows_are_alike else 0
     resource, amount = (
         (None, None) if problem.resource == ROWS else (problem.resource, job.resource)
     )
-    return Fidelity(min(n_validation, n_in_fold), share, resource, amount, thinning)
+    return Fidelity(min(n_wanted, n_available), share, resource, amount, thinning)

@@ -61,6 +61,8 @@ class Problem:
     # A row subset is scored on the same share of the validation rows, but on no fewer than these.
     least_validation_rows: int = 0
     has_several_rungs: bool = True
+    # The folds are drawn at random, so any row that a fit has not seen may score it.
+    rows_are_alike: bool = False
     thin_below: int | None = None  # See `is_thinned`.
     # The parameter, or epochs, along which one fit serves several jobs.
     growth: str | None = None

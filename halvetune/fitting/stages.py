@@ -15,12 +15,12 @@ from halvetune.data.folds import stopping_split
 from halvetune.data.preprocess import Preprocessing
 from halvetune.data.subsets import subset, subset_of_groups
 from halvetune.engine.jobs import Job
-from halvetune.fitting.cache import Cache, size_of
 from halvetune.fitting.fidelity import fidelity_of
 from halvetune.fitting.nesting import FIT_TRANSFORM, fit_in_place
 from halvetune.fitting.problem import Order, Problem
 from halvetune.fitting.relabelling import relabelled
 from halvetune.fitting.scoring import needs_whole_model
+from halvetune.models.cache import Cache, size_of
 from halvetune.models.conditions import Conditions, addressed_to
 from halvetune.models.ensembles import Booster
 from halvetune.models.pipelines import is_plain_pipeline, last_step, shaping
@@ -115,11 +115,13 @@ class Stages:
 
     def _rows(self, job: Job, stops: bool) -> tuple[Rows, dict[str, Rows]]:
         problem, share = self._problem, self._problem.row_share(job)
-        train, validation = problem.folds[job.fold]
-        seed = problem.seed + job.fold
+        fold, seed = problem.folds[job.fold], problem.seed + job.fold
+        train = self._subset(fold.train, int(share * len(fold.train)), seed)
         n_validation = fidelity_of(problem, job).n_validation_rows
-        held = {"validation": self._subset(validation, n_validation, seed)}
-        train = self._subset(train, int(share * len(train)), seed)
+        held = {"validation": self._subset(fold.validation, n_validation, seed)}
+        if (n_more := n_validation - len(fold.validation)) > 0:
+            spare = self._subset(self._unseen(fold.train, train), n_more, seed)
+            held["validation"] = np.union1d(fold.validation, spare)
         if stops and (stopping := problem.stopping):
             keys = problem.data.keys().take(train)
             kept, last = stopping_split(
@@ -128,6 +130,11 @@ class Stages:
             if len(last):  # A tiny subset has none to spare, and trains for all its rounds.
                 train, held["stopping"] = train[kept], train[last]
         return train, held
+
+    def _unseen(self, rows: Rows, train: Rows) -> Rows:
+        """Those of the rows that can score a fit on `train`: neither its own nor their copies."""
+        originals = self._problem.data.originals()
+        return self._problem.labelled(rows[~np.isin(originals[rows], originals[train])])
 
     def _subset(self, rows: Rows, n_rows: int, seed: int) -> Rows:
         data = self._problem.data

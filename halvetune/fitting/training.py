@@ -8,13 +8,13 @@ import numpy as np
 from sklearn.base import is_classifier
 
 from halvetune.data.dataset import Dataset
-from halvetune.fitting.cache import Cache, size_of
 from halvetune.fitting.fidelity import fidelity_of
 from halvetune.fitting.labels import CodedLabels
 from halvetune.fitting.nesting import fit_in_place
 from halvetune.fitting.problem import EPOCHS, Order, Problem
 from halvetune.fitting.relabelling import relabelled
 from halvetune.models.adapter import Params
+from halvetune.models.cache import Cache, size_of
 from halvetune.models.conditions import Conditions
 from halvetune.models.ensembles import Booster, Ensemble
 from halvetune.models.registry import adapt
@@ -51,7 +51,7 @@ class Trainer:
     ) -> Any:
         problem, job, adapter = self._problem, order.job, adapt(model)
         if not job.is_refit and (share := fidelity_of(problem, job).thinning):
-            _thin(model, share)
+            thin(model, share)
         elif problem.growth and not job.is_refit and _can_grow(adapter, len(train)):
             return self._grown(order, model, train, params, conditions)
         _fit(order, model, train, params, conditions)
@@ -105,11 +105,10 @@ def _fit(order: Order, model: Any, train: Dataset, params: Params, conditions: C
         fit_in_place(model, train, params, conditions)
 
 
-def _thin(model: Any, share: float) -> None:
+def thin(model: Any, share: float) -> None:
     for place in places_in(model):
-        adapter = place.adapter
-        if isinstance(adapter, Ensemble) and adapter.counts_trees and place.predicts:
-            adapter.thin(share)
+        if place.predicts and place.adapter.is_exact:
+            place.adapter.thin(share)
 
 
 def _can_grow(adapter: Any, n_rows: int) -> bool:

@@ -245,6 +245,9 @@ class Adapter:
     def takes_weights(self, method: str = "fit") -> bool:
         return takes_argument(getattr(self.model, method, None), "sample_weight")
 
+    def thin(self, share: float) -> None:
+        """Make the unfitted model a quick likeness of itself, for `share` of the rows."""
+
     def fit(self, train: Dataset, params: Params, conditions: Conditions) -> None:
         if train.groups is not None and self.takes_groups:
             params = {"groups": train.groups} | params
@@ -252,6 +255,19 @@ class Adapter:
 
     def fit_epoch(self, train: Dataset, params: Params, conditions: Conditions) -> None:
         self.model.partial_fit(*train.arguments(), **params | train.fit_arguments())
+
+
+@contextmanager
+def replaced(owner: Any, name: str, value: Any) -> Iterator[None]:
+    """An attribute of a model or module, for one fit."""
+    own = vars(owner)
+    before = {name: own[name]} if name in own else {}
+    own[name] = value
+    try:
+        yield
+    finally:
+        del own[name]
+        own.update(before)
 
 
 def estimators_in(value: Any) -> Iterator[Any]:

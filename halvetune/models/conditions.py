@@ -9,6 +9,7 @@ import numpy as np
 
 from halvetune.data.dataset import Dataset
 from halvetune.data.folds import stopping_split
+from halvetune.models.cache import Cache
 
 
 @dataclass(frozen=True)
@@ -70,6 +71,8 @@ class Conditions:
     stopping: Stopping | None = None
     rows_to_stop_on: Dataset | None = None  # If they were set aside before a pipeline's steps.
     fixed_rounds: int | None = None  # For a refit: where the winner's folds stopped.
+    shared: Cache | None = None  # For work on the rows that is the same for other candidates.
+    is_thinned: bool = False  # The fit only ranks, so a likeness of the model will do.
     rounds_used: list[int] = field(default_factory=list)  # Each booster that stops adds its own.
 
 

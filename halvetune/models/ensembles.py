@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Collection, Hashable
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import replace
 from numbers import Integral
 from typing import Any, ClassVar
@@ -12,6 +13,7 @@ from sklearn.utils.class_weight import compute_class_weight
 
 from halvetune.data.dataset import Dataset
 from halvetune.models.adapter import Adapter, Params, Part
+from halvetune.models.cache import Cache
 from halvetune.models.conditions import Conditions, set_aside
 from halvetune.models.ranking import mean_ndcg
 
@@ -21,6 +23,25 @@ _LEAST_SHARE = 1 / 9
 _FEWEST_TREES = 8
 # Longer steps rank less surely, so the longest shrinks as the rows grow towards this one.
 _LONGEST_STEP_ON_ALL_ROWS = 0.1
+# Few rows fill fewer leaves, and bear a shorter path. Each of these shrinks with that power of the
+# share of rows. docs/benchmarks.md has the replay's figures without them.
+_PATH_POWER = 0.35
+_LEAVES_POWER = 0.6
+LEAF_SIZE_POWER = 0.5
+_FEWEST_LEAVES, _LEAST_DEPTH = 3, 2  # A stump could not show what two columns do together.
+
+
+def shrink_count(adapter: Adapter, name: str, default: Any, factor: float, least: int = 1) -> None:
+    """Any value but a count is left for the library to judge."""
+    if isinstance(value := adapter.get(name, default), Integral) and int(value) > least:
+        adapter.set(**{name: max(least, round(int(value) * factor))})
+
+
+def shrink_depth(adapter: Adapter, name: str, default: Any, share: float) -> None:
+    if isinstance(value := adapter.get(name, default), Integral) and int(value) > _LEAST_DEPTH:
+        adapter.set(
+            **{name: max(_LEAST_DEPTH, round(int(value) + _LEAVES_POWER * math.log2(share)))}
+        )
 
 
 class Ensemble(Adapter):
@@ -55,11 +76,9 @@ class Ensemble(Adapter):
         return True
 
     def thin(self, share: float) -> None:
-        """Make the unfitted model a quick likeness of itself, for `share` of the rows.
-
-        Much of a tree's cost does not fall with its rows, so a subset also gets fewer trees.
-        """
-        self.set(**{self.trees: self._n_thinned(share)})
+        """Much of a tree's cost does not fall with its rows, so a subset also gets fewer trees."""
+        if self.counts_trees:
+            self.set(**{self.trees: self._n_thinned(share)})
 
     def _n_thinned(self, share: float) -> int:
         fewer = max(_FEWEST_TREES, round(self.n_trees * max(share, _LEAST_SHARE)))
@@ -68,6 +87,9 @@ class Ensemble(Adapter):
 
 class Boosting(Ensemble):
     default_rate: ClassVar[float | None] = 0.1
+    # The settings that bound a tree, each with the value that it has if it is not set.
+    depth: ClassVar[tuple[str, int | None]] = ("max_depth", None)
+    leaves: ClassVar[tuple[str, int | None]] = ("max_leaf_nodes", None)
 
     @property
     def steps_add_up(self) -> bool:
@@ -75,14 +97,21 @@ class Boosting(Ensemble):
         return True
 
     def thin(self, share: float) -> None:
+        self.shrink_trees(share)
         rate = self.get("learning_rate", self.default_rate)
-        if not (self.steps_add_up and isinstance(rate, int | float) and rate > 0):
+        if not (
+            self.counts_trees and self.steps_add_up and isinstance(rate, int | float) and rate > 0
+        ):
             return
         # Few rows are overfitted sooner. Going as far on them would favour the slowest learners.
-        distance = self.n_trees * rate * math.sqrt(share)
+        distance = self.n_trees * rate * share**_PATH_POWER
         longest_step = max(rate, _LONGEST_STEP_ON_ALL_ROWS / math.sqrt(share))
         fewer = min(self.n_trees, max(self._n_thinned(share), round(distance / longest_step)))
         self.set(**{self.trees: fewer, "learning_rate": distance / fewer})
+
+    def shrink_trees(self, share: float) -> None:
+        shrink_depth(self, *self.depth, share)
+        shrink_count(self, *self.leaves, share**_LEAVES_POWER, _FEWEST_LEAVES)
 
 
 class Booster(Boosting):
@@ -127,6 +156,15 @@ class Booster(Boosting):
     def fit(self, train: Dataset, params: Params, conditions: Conditions) -> None:
         if not self.declares_categories(params):
             params = params | self.mark_categories(train.X, conditions.categories)
+        shared = conditions.shared if self.is_exact else None
+        with self.sharing_bins(shared, params) if shared else nullcontext():
+            self._fit_and_stop(train, params, conditions)
+
+    def sharing_bins(self, shared: Cache, params: Params) -> AbstractContextManager[Any]:
+        """Meanwhile, a fit takes its rows as an earlier one binned them, if it would bin alike."""
+        return nullcontext()
+
+    def _fit_and_stop(self, train: Dataset, params: Params, conditions: Conditions) -> None:
         stopping, held = conditions.stopping, conditions.rows_to_stop_on
         if conditions.fixed_rounds:
             self.fit_rounds(conditions.fixed_rounds, self._in_order(train), params, conditions)

@@ -101,6 +101,7 @@ def make_plan(request: Request) -> Plan:
         least_validation_rows=method.least_validation_rows,
         thin_below=schedule.rungs[-1].n_resources if method.thins else None,
         has_several_rungs=len(schedule.rungs) > 1,
+        rows_are_alike=schedule.shuffled_folds,
         growth=growth_of(request, examples, needs_whole_model(scorers)),
         preloaded=tuple(each for each in candidates.possible_values() if not is_scalar(each)),
     )

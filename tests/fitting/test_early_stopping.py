@@ -7,9 +7,9 @@ from sklearn.metrics import log_loss
 import halvetune
 from halvetune.engine.jobs import Job
 from halvetune.errors import HalvetuneError
-from halvetune.fitting.cache import Cache
 from halvetune.fitting.evaluator import Evaluator
 from halvetune.fitting.stages import Stages
+from halvetune.models.cache import Cache
 from halvetune.spec import load_spec
 from halvetune.spec.building.request import plan_spec
 

@@ -43,6 +43,8 @@ def adapter_for(owner: type) -> type[Adapter] | None:
 
 
 class CatBoost(Booster):
+    depth = ("depth", 6)
+    leaves = ("max_leaves", None)
     uses_threads = True  # It ignores threadpoolctl, and takes an unset count for every core.
     forgets_width_when_saved = True
     may_predict_a_column = True
@@ -143,6 +145,7 @@ class CatBoost(Booster):
 
     def thin(self, share: float) -> None:
         if self.get("learning_rate") is None:  # It lengthens its own steps for fewer trees.
+            self.shrink_trees(share)
             Ensemble.thin(self, share)
         else:
             super().thin(share)

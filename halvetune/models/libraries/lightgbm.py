@@ -1,17 +1,19 @@
 """LightGBM."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterator, Mapping
+from contextlib import contextmanager
 from copy import copy
 from dataclasses import replace
 from functools import cache
-from typing import Any, ClassVar
+from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
 
 from halvetune.data.dataset import Dataset
 from halvetune.data.preprocess.intake import Intake
-from halvetune.models.adapter import Adapter, Params, arguments_of
-from halvetune.models.ensembles import MOST_CATEGORIES, Booster
+from halvetune.models.adapter import Adapter, Params, arguments_of, replaced
+from halvetune.models.cache import Cache, content_key
+from halvetune.models.ensembles import LEAF_SIZE_POWER, MOST_CATEGORIES, Booster, shrink_count
 
 IS_SAFE_TO_FORK = True
 
@@ -23,6 +25,31 @@ _DRAWLESS = """
 """
 _ROW_SHARES = ("subsample", "pos_bagging_fraction", "neg_bagging_fraction")
 _FOR_DART = ("drop_rate", "max_drop", "skip_drop", "xgboost_dart_mode", "uniform_drop")
+# These have no part in binning, apart from what `_filtering_leaf_size` says.
+_AFTER_BINNING = """
+    bagging_fraction bagging_freq cat_l2 cat_smooth extra_trees feature_fraction
+    feature_fraction_bynode lambda_l1 lambda_l2 learning_rate max_depth min_data_in_leaf
+    min_gain_to_split min_sum_hessian_in_leaf num_leaves scale_pos_weight
+""".split()  # noqa: SIM905
+_DEFAULT_LEAF_SIZE = 20
+_BYTES_OF_A_CELL, _BYTES_OF_A_ROW = 2, 8
+
+
+class _Bins(NamedTuple):
+    dataset: Any
+    leaf_size: float
+
+    def suit(self, leaf_size: float) -> bool:
+        """Whether binning with that leaf size would drop the same columns."""
+        if leaf_size == self.leaf_size:
+            return True
+        columns = range(self.dataset.num_feature())
+        return leaf_size < self.leaf_size and all(map(self.dataset.feature_num_bin, columns))
+
+    @property
+    def n_bytes(self) -> int:
+        of_a_row = _BYTES_OF_A_ROW + _BYTES_OF_A_CELL * self.dataset.num_feature()
+        return int(self.dataset.num_data() * of_a_row)
 
 
 def adapter_for(owner: type) -> type[Adapter] | None:
@@ -33,6 +60,7 @@ def adapter_for(owner: type) -> type[Adapter] | None:
 
 class LightGBM(Booster):
     uses_threads = True  # It ignores threadpoolctl, and takes an unset count for every core.
+    leaves = ("num_leaves", 31)
     per_column_settings = ("monotone_constraints", "feature_contri", "max_bin_by_feature")
     column_settings = ("categorical_feature", "interaction_constraints")
     category_settings = ("categorical_feature",)
@@ -134,6 +162,42 @@ class LightGBM(Booster):
     def has_a_tree_for_each_round(self) -> bool:
         """A round whose sample of rows or columns allows no split leaves no tree."""
         return bool(self.model.booster_.current_iteration() == self.n_trees)
+
+    def shrink_trees(self, share: float) -> None:
+        super().shrink_trees(share)
+        shrink_count(self, "min_child_samples", None, share**LEAF_SIZE_POWER)
+        self.set(feature_pre_filter=False)  # Then all leaf sizes share their bins.
+
+    @contextmanager
+    def sharing_bins(self, shared: Cache, params: Params) -> Iterator[None]:
+        import lightgbm.sklearn as interface
+
+        make, new = vars(interface)["Dataset"], {}
+        is_first = iter([params.get("init_model") is None])  # Going on needs the raw rows.
+
+        def dataset(params: Params, **rows: Any) -> Any:
+            if not next(is_first, False):  # Later ones are the rows to stop on.
+                return make(params=params, **rows)
+            settings = {self.main_name(name): value for name, value in params.items()}
+            binning = {name: v for name, v in settings.items() if name not in _AFTER_BINNING}
+            key = content_key(rows, repr(sorted(binning.items())))
+            leaf_size = self._filtering_leaf_size
+            if (bins := shared.get(key)) and bins.suit(leaf_size):
+                bins.dataset.params = dict(params)
+                return bins.dataset
+            new[key] = _Bins(make(params=params, **rows), leaf_size)
+            return new[key].dataset
+
+        with replaced(interface, "Dataset", dataset):
+            yield
+        for key, bins in new.items():
+            shared.put(key, bins, bins.n_bytes)
+
+    @property
+    def _filtering_leaf_size(self) -> float:
+        """Binning drops the columns that cannot be split into leaves of this size."""
+        is_filtering = self.get("feature_pre_filter", True)
+        return float(self.get("min_data_in_leaf", _DEFAULT_LEAF_SIZE)) if is_filtering else 0.0
 
     def loss_weights(self, labels: Any, y: Any) -> Any:
         if self.get("metric") is not None:

@@ -1,7 +1,7 @@
 """XGBoost."""
 
-import math
 from collections.abc import Mapping
+from contextlib import AbstractContextManager
 from copy import copy
 from functools import cache
 from typing import Any, ClassVar
@@ -11,8 +11,9 @@ import pandas as pd
 
 from halvetune.data.dataset import Dataset
 from halvetune.data.preprocess.intake import Intake
-from halvetune.models.adapter import Adapter, Params
-from halvetune.models.ensembles import MOST_CATEGORIES, Booster
+from halvetune.models.adapter import Adapter, Params, replaced
+from halvetune.models.cache import Cache, content_key
+from halvetune.models.ensembles import LEAF_SIZE_POWER, MOST_CATEGORIES, Booster
 
 IS_SAFE_TO_FORK = True
 
@@ -40,6 +41,8 @@ _FOR_TREES = """
     max_leaves min_child_weight subsample
 """
 _FIRST_TO_DROP_TREES_WITHOUT_DART = (3, 3)
+_BINNING = ("booster", "device", "max_bin", "sparse_threshold", "tree_method", "updater")
+_BYTES_OF_A_CELL = 4  # Binned rows are kept both by row and by column.
 
 
 def adapter_for(owner: type) -> type[Adapter] | None:
@@ -54,6 +57,8 @@ def adapter_for(owner: type) -> type[Adapter] | None:
 class XGBoost(Booster):
     uses_threads = True  # It takes an unset count for every core.
     default_rate = 0.3
+    depth = ("max_depth", 6)
+    leaves = ("max_leaves", None)
     tuple_settings = ("monotone_constraints",)
     per_column_settings = ("monotone_constraints", "feature_types", "feature_weights")
     column_settings = ("interaction_constraints",)
@@ -123,11 +128,28 @@ class XGBoost(Booster):
         smaller._Booster = self.model.get_booster()[:n_trees]
         return smaller
 
-    def thin(self, share: float) -> None:
+    def shrink_trees(self, share: float) -> None:
         if not self._is_linear:
+            super().shrink_trees(share)
             # It is a sum over rows, and so with rare classes a subset could not split at all.
-            self.set(min_child_weight=self.get("min_child_weight", 1) * math.sqrt(share))
-        super().thin(share)
+            self.set(min_child_weight=self.get("min_child_weight", 1) * share**LEAF_SIZE_POWER)
+
+    def sharing_bins(self, shared: Cache, params: Params) -> AbstractContextManager[Any]:
+        from xgboost import QuantileDMatrix
+
+        create = self.model._create_dmatrix
+
+        def matrix(ref: Any, **rows: Any) -> Any:
+            if ref is not None or rows.get("base_margin") is not None:
+                return create(ref, **rows)
+            key = content_key(rows, [self.get(name) for name in _BINNING])
+            if (found := shared.get(key)) is None:
+                found = create(ref, **rows)
+                if isinstance(found, QuantileDMatrix):  # Others are binned anew by each fit.
+                    shared.put(key, found, _BYTES_OF_A_CELL * found.num_row() * found.num_col())
+            return found
+
+        return replaced(self.model, "_create_dmatrix", matrix)
 
     def fit_until_no_gain(
         self, patience: int, train: Dataset, held: Dataset, params: Params

@@ -1,14 +1,14 @@
 """scikit-learn."""
 
 from halvetune.models.adapter import Adapter
-from halvetune.models.libraries.sklearn import general, trees, wrappers
+from halvetune.models.libraries.sklearn import distances, general, trees, wrappers
 
 IS_SAFE_TO_FORK = True
 DISTRIBUTION = "scikit-learn"
 
 _BY_NAME: dict[str, type[Adapter]] = {
     name: adapter
-    for module in (general, trees, wrappers)
+    for module in (distances, general, trees, wrappers)
     for adapter, names in module.ADAPTERS.items()
     for name in names.split()
 }

@@ -70,18 +70,6 @@ class Estimator(Adapter):
         return "early_stopping" if self.get("early_stopping") is True else None
 
 
-class SupportVectors(Estimator):
-    instead_of_holdout = "remove it, and wrap the model in CalibratedClassifierCV"
-    needs: ClassVar = {
-        "degree": ("kernel", ("poly",)),
-        "coef0": ("kernel", ("poly", "sigmoid")),
-        "gamma": ("kernel", ("rbf", "poly", "sigmoid")),
-    }
-
-    def random_holdout(self, n_rows: int) -> str | None:
-        return "probability" if self.get("probability") is True else None
-
-
 class Perceptrons(Estimator):
     needs: ClassVar = {
         **dict.fromkeys(
@@ -99,11 +87,6 @@ class GradientDescent(Estimator):
         "eta0": ("learning_rate", ("constant", "invscaling", "adaptive", "pa1", "pa2")),
         "epsilon": ("loss", ("huber", "epsilon_insensitive", "squared_epsilon_insensitive")),
     }
-
-
-class Neighbours(Estimator):
-    single_label_settings = ("outlier_label",)
-    needs: ClassVar = {"p": ("metric", ("minkowski", "p"))}
 
 
 class Dummy(Estimator):
@@ -159,10 +142,8 @@ class Function(Estimator):
 
 
 ADAPTERS: dict[type[Adapter], str] = {
-    SupportVectors: "SVC SVR NuSVC NuSVR OneClassSVM",
     Perceptrons: "MLP",
     GradientDescent: "SGD",
-    Neighbours: "KNeighbors RadiusNeighbors",
     Dummy: "Dummy",
     SemiSupervised: "LabelPropagation LabelSpreading SelfTraining",
     NumbersLabels: "Bagging",

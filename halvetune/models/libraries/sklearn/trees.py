@@ -1,6 +1,7 @@
 """scikit-learn's forests and boosters."""
 
 import warnings
+from contextlib import AbstractContextManager
 from copy import copy
 from dataclasses import replace
 from functools import cache
@@ -12,12 +13,33 @@ from sklearn.utils.class_weight import compute_sample_weight
 
 from halvetune.data.dataset import Dataset
 from halvetune.data.preprocess.intake import Intake
-from halvetune.models.adapter import Adapter, Params, Part
+from halvetune.models.adapter import Adapter, Params, Part, replaced
+from halvetune.models.cache import Cache, content_key
 from halvetune.models.conditions import Conditions, set_aside
-from halvetune.models.ensembles import MOST_CATEGORIES, Booster, Boosting, Ensemble
+from halvetune.models.ensembles import (
+    LEAF_SIZE_POWER,
+    MOST_CATEGORIES,
+    Booster,
+    Boosting,
+    Ensemble,
+    shrink_count,
+    shrink_depth,
+)
 from halvetune.models.libraries.sklearn.general import Estimator
 
 _STOPS_ITSELF_ABOVE = 10_000
+
+
+class Tree(Estimator):
+    def thin(self, share: float) -> None:
+        shrink_depth(self, "max_depth", None, share)
+        _shrink_leaves(self, share)
+
+
+def _shrink_leaves(adapter: Adapter, share: float) -> None:
+    """Or a leaf size that suits all rows might allow no split at all."""
+    shrink_count(adapter, "min_samples_leaf", None, share**LEAF_SIZE_POWER)
+    shrink_count(adapter, "min_samples_split", None, share**LEAF_SIZE_POWER, least=2)
 
 
 class Trees(Ensemble, Estimator):
@@ -50,6 +72,10 @@ class Forest(Trees):
     def thread_settings(self) -> list[str]:
         return ["n_jobs"]
 
+    def thin(self, share: float) -> None:
+        super().thin(share)
+        _shrink_leaves(self, share)
+
 
 class GradientBoosting(Boosting, Trees):
     needs: ClassVar = {"alpha": ("loss", ("huber", "quantile"))}
@@ -59,6 +85,10 @@ class GradientBoosting(Boosting, Trees):
 
     def random_holdout(self, n_rows: int) -> str | None:
         return None if self.get("n_iter_no_change") is None else "n_iter_no_change"
+
+    def shrink_trees(self, share: float) -> None:
+        super().shrink_trees(share)
+        _shrink_leaves(self, share)
 
 
 class Histogram(Booster, Trees):
@@ -105,6 +135,25 @@ class Histogram(Booster, Trees):
     def loss_weights(self, labels: Any, y: Any) -> Any:
         is_by_loss = self.get("scoring") == "loss"
         return super().loss_weights(labels, y) if is_by_loss else np.ones(len(labels))
+
+    def shrink_trees(self, share: float) -> None:
+        super().shrink_trees(share)
+        _shrink_leaves(self, share)
+
+    def sharing_bins(self, shared: Cache, params: Params) -> AbstractContextManager[Any]:
+        model, bin_data = self.model, self.model._bin_data
+
+        def binned(*rows: Any, is_training_data: bool) -> Any:
+            if not is_training_data:
+                return bin_data(*rows, is_training_data=False)
+            key = content_key(rows, model._bin_mapper.get_params())
+            if (found := shared.get(key)) is None:
+                found = model._bin_mapper, bin_data(*rows, is_training_data=True)
+                shared.put(key, found, found[1].nbytes)
+            model._bin_mapper = found[0]
+            return found[1]
+
+        return replaced(model, "_bin_data", binned)
 
     def fit_with(self, train: Dataset, params: Params) -> None:
         settings = self._following_moved_columns(train.X)
@@ -183,6 +232,7 @@ def _forgets_interactions() -> bool:
 
 
 ADAPTERS: dict[type[Adapter], str] = {
+    Tree: "DecisionTree ExtraTree",
     Forest: "RandomForest ExtraTrees",
     GradientBoosting: "GradientBoosting",
     Histogram: "HistGradientBoosting",

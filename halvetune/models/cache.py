@@ -1,5 +1,6 @@
 """A cache bounded by the bytes that it holds."""
 
+import hashlib
 import pickle
 from collections.abc import Hashable
 from typing import Any
@@ -34,3 +35,10 @@ def size_of(value: Any) -> float:
     except Exception:  # Users' objects can hold anything.
         return float("inf")
     return len(rest) + sum(memoryview(buffer).nbytes for buffer in buffers)
+
+
+def content_key(*values: Any) -> bytes:
+    """Values with one key are equal. Equal ones nearly always have one key."""
+    digest = hashlib.sha256()
+    rest = pickle.dumps(values, protocol=5, buffer_callback=lambda each: digest.update(each.raw()))
+    return digest.digest() + hashlib.sha256(rest).digest()
