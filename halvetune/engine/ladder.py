@@ -165,7 +165,7 @@ class Ladder:
 
     def leaders(self, n: int, winner: Entry | None = None) -> list[Entry]:
         """The first `n` candidates of the ranking, on their highest rung, unless they failed it."""
-        leaders = [winner] if winner and self.is_scored(winner) else []
+        leaders = [winner] if winner and self.is_promising(*winner) else []
         placed = {entry.candidate for entry in leaders}
         for rung, standings in reversed(list(enumerate(self._current_standings()))):
             rest = (s for c, s in standings.items() if c not in placed and not s.has_failed)
@@ -187,6 +187,11 @@ class Ladder:
         """Whether some of its fits have finished, and none has failed."""
         results = self.finished(candidate, rung)
         return bool(results) and not any(result.error for result in results)
+
+    def highest_begun(self, entry: Entry) -> Entry | None:
+        """The candidate on the highest rung up to this one where it has a finished fit."""
+        entries = (Entry(entry.candidate, rung) for rung in reversed(range(entry.rung + 1)))
+        return next((each for each in entries if self.finished(*each)), None)
 
     def is_whole(self, entry: Entry) -> bool:
         """Whether it has a score on every fold."""

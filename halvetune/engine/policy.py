@@ -2,31 +2,25 @@
 
 from abc import ABC, abstractmethod
 from collections import deque
-from collections.abc import Callable, Generator, Iterator, Mapping, Sequence, Set
+from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import islice
+from itertools import chain
 
 from halvetune.engine.jobs import Job
 from halvetune.engine.ladder import Entry, Ladder
 
-# On each rung, for when the best is too slow to finish in time. More take longer to weigh up.
-_N_FALLBACKS = 3
-
-# A task yields the jobs that it needs, and goes on when all of them have results.
+# A task yields the jobs that it needs, and goes on when each has a result or is set aside.
 Task = Generator[list[Job], None, None]
-
-# Picks a candidate, given the scores on each rung and all candidates that have been started.
-Guide = Callable[[Sequence[Mapping[int, float]], Set[int]], int | None]
 
 
 @dataclass(frozen=True)
 class Field:
     """Who takes part."""
 
-    candidates: Sequence[int]
+    candidates: Sequence[int]  # In the order in which to try them.
     protected: int | None = None  # One of the candidates; it is never cut.
     baselines: Sequence[int] = ()  # Scored on the last rung, to compare the winner with.
-    guide: Guide | None = None
+    time_spent: Callable[[], float] = lambda: 0.0  # The share of a budget's time for searching.
 
     def protected_first(self, candidates: Sequence[int]) -> list[int]:
         """So that a time budget cannot end before its turn."""
@@ -67,20 +61,42 @@ class Policy(ABC):
         return None
 
     def closing_entries(self) -> Iterator[Entry]:
-        """Whom to score on all folds, and on which rung, if the search must end now; best first."""
+        """Whom to refit and score on all folds if the search must end now; best first."""
         ladder = self.ladder
-        for rung in reversed(range(len(self.rungs))):
-            yield from (Entry(each, rung) for each in ladder.ranked(rung)[:_N_FALLBACKS])
-        begun = (Entry(each, 0) for each in ladder.entries[0] if ladder.is_promising(each, 0))
-        yield from islice(begun, 1)
+        if ladder.incumbent is not None:
+            yield Entry(ladder.incumbent, ladder.top)
+        ranking = ladder.ranking()
+        scored = filter(ladder.is_scored, ranking)
+        begun = (e for e in ranking if not ladder.is_scored(e) and ladder.is_promising(*e))
+        for candidate, rung in chain(scored, begun):
+            closing = Entry(candidate, self.winning_rung(rung))
+            if not any(result.error for result in ladder.finished(*closing)):
+                yield closing
 
-    def retrial(self, candidate: int, rung: int) -> int | None:
-        """The fold to try on more rows, if the candidate may have been held back by too few."""
+    def winning_rung(self, rung: int) -> int:
+        """Where a leader of `rung` is scored, to be the winner of a search that is cut short."""
+        return rung
+
+    def second_chances(
+        self, candidates: Iterable[int], rung: int, last_rung: int
+    ) -> Generator[list[Job], None, dict[int, int]]:
+        """Try those whom too few rows may have held back on one fold of each higher rung.
+
+        Gives the first rung on which each of them works.
+        """
+        ladder, cured = self.ladder, {}
+        folds = {c: fold for c in candidates if (fold := self._stunted_fold(c, rung)) is not None}
+        for above in range(rung + 1, last_rung + 1):
+            trials = {c: ladder.jobs(c, above, [f])[0] for c, f in folds.items() if c not in cured}
+            yield list(trials.values())
+            for candidate, job in trials.items():
+                result = ladder.results.get(job)
+                if result and not (result.error or result.stunted):
+                    cured[candidate] = above
+        return cured
+
+    def _stunted_fold(self, candidate: int, rung: int) -> int | None:
         results = self.ladder.finished(candidate, rung)
         suspects = [result for result in results if result.error] or results
         stunted = suspects and all(result.stunted for result in suspects)
         return suspects[0].job.fold if stunted else None
-
-    def is_cured(self, candidate: int, rung: int, fold: int) -> bool:
-        result = self.ladder.results[self.ladder.jobs(candidate, rung, [fold])[0]]
-        return not (result.error or result.stunted)

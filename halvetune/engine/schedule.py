@@ -27,6 +27,12 @@ class Schedule:
         return self.rungs[-1].n_folds
 
     @property
+    def first_full_rung(self) -> int:
+        """The first with the last one's resource."""
+        resources = [rung.n_resources for rung in self.rungs]
+        return resources.index(resources[-1])
+
+    @property
     def fills_as_it_goes(self) -> bool:
         """Whether candidates are finished one after another, on all rungs at once."""
         return self.asynchronous or self.anytime

@@ -11,7 +11,7 @@ from typing import Any, ClassVar
 from halvetune.data.dataset import Dataset
 from halvetune.data.folds import Fold, is_shuffled
 from halvetune.engine.ladder import Ladder
-from halvetune.engine.policy import Field, Guide, Policy
+from halvetune.engine.policy import Field, Policy
 from halvetune.engine.schedule import Rung, Schedule
 from halvetune.errors import mistake
 from halvetune.fitting.problem import EPOCHS, ROWS
@@ -50,10 +50,7 @@ class Method(ABC):
     def rungs(self, n_candidates: int) -> tuple[Rung, ...]: ...
 
     @abstractmethod
-    def policy(self, ladder: Ladder, field: Field) -> Policy: ...
-
-    def guide(self, candidates: Candidates) -> Guide | None:
-        return None
+    def policy(self, ladder: Ladder, field: Field, candidates: Candidates) -> Policy: ...
 
     def n_probed(self, schedule: Schedule) -> int:
         """How many candidates it scores on all folds before the first rung."""
@@ -97,12 +94,16 @@ class Method(ABC):
             self.settings.method,
             self.rungs(n_candidates),
             self.factor,
-            shuffled_folds=is_shuffled(self.splitter) and self.data.groups is None,
+            shuffled_folds=self.has_shuffled_folds,
             adaptive=self.adaptive,
             asynchronous=self.asynchronous,
             anytime=self.settings.time_budget is not None,
             open_ended=self.is_open_ended,
         )
+
+    @property
+    def has_shuffled_folds(self) -> bool:
+        return is_shuffled(self.splitter) and self.data.groups is None
 
     @property
     def sampler(self) -> str:

@@ -17,6 +17,14 @@ class _Margin(NamedTuple):
     least_seconds: float
 
 
+class _Cost(NamedTuple):
+    """The seconds of ending with some entry."""
+
+    least: float  # For a model.
+    kept: float  # What is kept back from the search.
+    whole: float  # For a model and all its folds.
+
+
 # Kept back for writing the outputs: more ends the search sooner, and less ends the command later.
 _SECONDS_TO_WRITE = 0.1
 _SECONDS_TO_WRITE_A_FIT = 3e-5
@@ -24,9 +32,16 @@ _SECONDS_TO_WRITE_A_FIT = 3e-5
 _GRACE = _Margin(0.07, 0.55)
 # With less left than this, a search that is taken up again would only have to wind down at once.
 _WORTH_GOING_ON = _Margin(0.08, 0.3)
-# Estimates from small fits are rough. Even if they say that no leader can be finished in time, the
-# search gets this share of its time before it winds down.
+# The refit of a winner without all its folds is given up this late.
+_LAST_GRACE = _Margin(0.25, 1.0)
+# Estimates from small fits are rough. Even if they say that no leader can be refitted in time, the
+# search gets this share of its time, and then tries one that is within this factor of making it.
 _LEAST_SHARE_TO_SEARCH = 0.3
+_WORTH_A_TRY = 3
+# A leader's folds and refit get at most this share of the time, unless the refit alone needs more.
+# docs/benchmarks.md has the replay's figures for other values.
+_MOST_SHARE_TO_CLOSE = 0.5
+_DOUBT_OF_A_GUESS = 1.25  # A refit is expected to take this much longer than its pace says.
 
 
 class Budget:
@@ -39,6 +54,8 @@ class Budget:
         self._seconds = plan.settings.time_budget or math.inf
         self._end = started + self._seconds
         self._seconds_to_search: float | None = None  # From the first result on.
+        self._seconds_kept = math.inf  # For closing.
+        self.is_too_short = False  # For all the folds of the entry that `closing` last gave.
         self._refitted: set[Job] = set()
         self._refit_correction = 1.0
 
@@ -51,6 +68,18 @@ class Budget:
         return self.seconds_left < -self._margin(_GRACE)
 
     @property
+    def is_far_overrun(self) -> bool:
+        return self.seconds_left < -self._margin(_LAST_GRACE)
+
+    def share_spent(self) -> float:
+        """Of the time for searching, which ends when closing has to start."""
+        if not self._seconds_to_search:
+            return 0.0
+        spent = self._seconds_to_search - self.seconds_left
+        kept = min(self._seconds_kept, _MOST_SHARE_TO_CLOSE * self._seconds_to_search)
+        return spent / (self._seconds_to_search - kept)
+
+    @property
     def has_time_to_spare(self) -> bool:
         return self.seconds_left > self._margin(_WORTH_GOING_ON)
 
@@ -60,21 +89,38 @@ class Budget:
         """The best entry that there is still time to finish, and whether that has to start now."""
         left = self.seconds_left - (self._margin(_WORTH_GOING_ON) if spare else 0.0)
         left -= _SECONDS_TO_WRITE + _SECONDS_TO_WRITE_A_FIT * len(search.ladder.results)
-        costs = {}
+        limit, cheapest = left + self._margin(_GRACE) / 2, None
         for entry in search.policy.closing_entries():
-            costs[entry] = self._seconds_to_close(search.ladder, entry, max(1, n_workers))
-            if costs[entry] < left + self._margin(_GRACE) / 2:
-                return entry, costs[entry] >= left
-        if not costs:
+            self._seconds_to_search = self._seconds_to_search or max(left, _SECONDS_TO_WRITE)
+            cost = self._cost(search, entry, max(1, n_workers), self._seconds_to_search)
+            if cost.least < limit:
+                self._seconds_kept, self.is_too_short = cost.kept, cost.whole > limit
+                is_timed = self._pace.has_timed(search.refit_job(entry).resource)
+                return entry, cost.kept >= left and (is_timed or self._has_searched(left))
+            cheapest = min(cheapest or (cost.least, entry), (cost.least, entry))
+        if cheapest is None:
             return None, left <= 0
-        self._seconds_to_search = self._seconds_to_search or left
-        is_late = left <= (1 - _LEAST_SHARE_TO_SEARCH) * self._seconds_to_search or left <= 0
-        return min(costs, key=costs.__getitem__), is_late
+        least, entry = cheapest
+        self.is_too_short = not search.ladder.is_whole(entry)
+        if self.is_too_short and least > _WORTH_A_TRY * max(left, self._margin(_GRACE)):
+            return None, left <= 0
+        return entry, self._has_searched(left)
 
     def record_refit(self, result: Result) -> None:
         if result.seconds and (expected := self._seconds_to_refit(result.job)):
             self._refit_correction *= result.seconds / expected
         self._refitted.add(result.job)
+
+    def _cost(self, search: Search, entry: Entry, n_workers: int, all_seconds: float) -> _Cost:
+        whole = self._seconds_to_close(search.ladder, entry, n_workers)
+        if search.ladder.incumbent is not None:  # Then no incomplete score can win.
+            return _Cost(whole, whole, whole)
+        refit = self._seconds_to_refit(search.refit_job(entry))
+        kept = max(_DOUBT_OF_A_GUESS * refit, _MOST_SHARE_TO_CLOSE * all_seconds)
+        return _Cost(refit, min(kept, whole), whole)
+
+    def _has_searched(self, left: float) -> bool:
+        return left <= (1 - _LEAST_SHARE_TO_SEARCH) * (self._seconds_to_search or 0)
 
     def _seconds_to_close(self, ladder: Ladder, entry: Entry, n_workers: int) -> float:
         jobs = ladder.jobs(*entry, ladder.all_folds)

@@ -1,7 +1,7 @@
 """How long fits will take, judged by those that have finished."""
 
-from itertools import pairwise
-from statistics import fmean
+from itertools import islice, pairwise
+from statistics import fmean, median
 
 from halvetune.engine.ladder import Ladder
 from halvetune.engine.schedule import Schedule
@@ -30,6 +30,15 @@ class Pace:
             elif seconds:
                 seconds *= self._growth(lower, current)
         return seconds
+
+    def has_timed(self, resource: int) -> bool:
+        return bool(self._tally.totals.get(resource))
+
+    def usual_seconds(self, resource: int) -> float:
+        """For one fit of any candidate, on the highest rung up to this that has a finished one."""
+        timed = (self._tally.totals.get(each) for each in self._resources[::-1] if each <= resource)
+        sample = islice(next(filter(None, timed), {}), _SAMPLE)
+        return median([self.seconds(candidate, resource) for candidate in sample] or [0])
 
     def work_left(self, ladder: Ladder) -> float | None:
         """Seconds on one worker for the rest of the schedule; None while nobody leads."""

@@ -9,8 +9,8 @@ from halvetune.results.records import Ended, Entered, Fit
 
 
 class Recorder:
-    def __init__(self, plan: Plan, journal: Journal) -> None:
-        self.renumbered: dict[str, int | None] = {}  # See `Entered`.
+    def __init__(self, plan: Plan, journal: Journal, renumbered: dict[str, int | None]) -> None:
+        self._renumbered = renumbered  # See `Entered`.
         self._plan = plan
         self._journal = journal
         self._ladder: Ladder | None = None  # The one that the journal describes.
@@ -26,7 +26,7 @@ class Recorder:
             return
         twins = {each: ladder.twins[each] for each, _ in entries if each in ladder.twins}
         anew, self._ladder = ladder is not self._ladder, ladder
-        renumbered = self.renumbered if anew else {}
+        renumbered = self._renumbered if anew else {}
         self._journal.append(Entered(entries, twins, anew, renumbered))
 
     def ending(self, ladder: Ladder, winner: Entry | None) -> None:

@@ -2,8 +2,7 @@
 
 from statistics import fmean
 
-from halvetune.engine.jobs import REFIT, Job
-from halvetune.engine.ladder import Entry
+from halvetune.engine.jobs import Job
 from halvetune.engine.search import Search
 from halvetune.fitting.problem import Order, Report
 from halvetune.planning.plan import Plan
@@ -22,18 +21,19 @@ class Refits:
     def is_running(self) -> bool:
         return None in self._reports.values()
 
-    def take(self, search: Search) -> Job | None:
+    def take(self, search: Search, is_hurried: bool) -> Job | None:
         """It starts beside the winner's last folds, unless it needs the rounds that they find."""
         settings = self._plan.settings
-        winner = search.winner() if settings.early_stopping else search.sure_winner()
-        if not (winner and settings.refit) or (job := _job(search, winner)) in self._reports:
+        waits = settings.early_stopping and not is_hurried
+        winner = search.winner() if waits else search.sure_winner()
+        if not (winner and settings.refit) or (job := search.refit_job(winner)) in self._reports:
             return None
         self._reports[job] = None
         return job
 
     def order(self, search: Search, job: Job, threads: int) -> Order:
-        winner = search.sure_winner()
-        folds = search.ladder.finished(*winner) if winner else []
+        jobs = (job._replace(fold=fold) for fold in search.ladder.all_folds)
+        folds = [search.ladder.results[each] for each in jobs if each in search.ladder.results]
         rounds = [result.rounds for result in folds if result.rounds]
         is_quick = all(result.fit_seconds < _SECONDS_WORTH_THREADS for result in folds)
         # A model that is grown from earlier fits looks quicker on its folds than it is.
@@ -50,11 +50,7 @@ class Refits:
 
     def of_winner(self, search: Search) -> Report | None:
         winner = search.winner()
-        return self._reports.get(_job(search, winner)) if winner else None
+        return self._reports.get(search.refit_job(winner)) if winner else None
 
     def is_owed(self, search: Search) -> bool:
         return bool(self._plan.settings.refit and search.winner() and not self.of_winner(search))
-
-
-def _job(search: Search, winner: Entry) -> Job:
-    return search.ladder.jobs(*winner, [REFIT])[0]

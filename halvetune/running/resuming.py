@@ -10,7 +10,7 @@ from halvetune.results.claim import Claim
 from halvetune.results.folder import RunFolder
 from halvetune.results.history import rebuild, until_last_ending
 from halvetune.results.standings import Standings
-from halvetune.results.summary_keys import has_every_key
+from halvetune.results.summary_keys import has_every_key, has_whole_score
 from halvetune.running.loop import Loop
 from halvetune.running.recall import recall
 
@@ -46,14 +46,16 @@ def resumed_loop(plan: Plan, claim: Claim, header: dict[str, Any], started: floa
         folder.forget_failures()
     standings = folder.standings()
     earlier = _earlier(plan, folder, standings)
-    loop = Loop(plan, claim, earlier, started)
     recalled = recall(plan, header["problem"], folder.journal)
-    loop.replay(recalled)
+    loop = Loop(plan, claim, earlier, recalled, started)
     if recalled.renumbered:  # The standings' numbers may mean other parameters now.
         standings = None
-    if standings and earlier.winner and folder.has(files.MODEL):
+    # A refit that could not wait for its folds' rounds is made again with them.
+    lacked_rounds = plan.settings.early_stopping and not (summary and has_whole_score(summary))
+    if standings and earlier.winner and folder.has(files.MODEL) and not lacked_rounds:
         model = (folder.path / files.MODEL).read_bytes()
-        loop.reuse_model(earlier.winner, model, tuple(map(float, standings.test_scores)))
+        test_scores = tuple(map(float, standings.test_scores))
+        loop.coordinator.reuse_model(earlier.winner, model, test_scores)
     has_all_fits = standings and len(loop.search.ladder.results) >= standings.n_results
     if has_all_fits and _is_complete(plan, standings):
         loop.search.end_as_earlier()

@@ -1,6 +1,8 @@
 """The engine's search for a plan."""
 
-from collections.abc import Hashable
+from collections.abc import Callable, Hashable, Mapping, Sequence, Set
+from functools import partial
+from random import Random
 
 from sklearn.base import is_classifier, is_regressor
 
@@ -13,13 +15,32 @@ from halvetune.models.pipelines import is_plain_pipeline, shaping
 from halvetune.planning.plan import Plan
 
 
-def new_search(plan: Plan, earlier: Earlier) -> Search:
-    guide = plan.method.guide(plan.candidates)
-    field = Field(range(plan.n_in_field), plan.protected, _baselines(plan), guide)
-    search = Search(plan.schedule, plan.method.policy, field, plan.twins, _placement(plan), earlier)
+def new_search(
+    plan: Plan,
+    earlier: Earlier,
+    tried: Set[int] = frozenset(),
+    too_slow: Mapping[int, int] | None = None,
+    time_spent: Callable[[], float] = lambda: 0.0,
+) -> Search:
+    """`tried` are the candidates that have a result already."""
+    field = Field(_in_order(plan, tried), plan.protected, _baselines(plan), time_spent)
+    policy = partial(plan.method.policy, candidates=plan.candidates)
+    search = Search(plan.schedule, policy, field, plan.twins, _placement(plan), earlier, too_slow)
     # Only spare workers fit ahead, so a failure there would make the outcome depend on --jobs.
     search.may_guess = plan.settings.error_score != "raise"
     return search
+
+
+def _in_order(plan: Plan, tried: Set[int]) -> Sequence[int]:
+    if not plan.schedule.anytime:
+        return range(plan.n_in_field)
+    order = list(range(plan.n_in_field))
+    if plan.candidates.space.is_grid:
+        Random(0).shuffle(order)  # The start of a grid is one corner of it.
+    # Those that an earlier command passed over may be too slow, and would hold up each later one.
+    end = max((place for place, each in enumerate(order) if each in tried), default=0)
+    passed_over = {each for each in order[:end] if plan.twins.get(each, each) not in tried}
+    return sorted(order, key=passed_over.__contains__)
 
 
 def _baselines(plan: Plan) -> tuple[int, ...]:

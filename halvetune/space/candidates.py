@@ -11,8 +11,6 @@ from halvetune.space.dimensions import Array, Dimension
 from halvetune.space.space import Space
 from halvetune.space.subspace import Subspace
 
-_ABSENT = 0.5
-
 
 @dataclass(frozen=True, eq=False)
 class Candidates:
@@ -45,21 +43,6 @@ class Candidates:
         first: dict[Hashable, int] = {}
         firsts = (first.setdefault(key, n) for n, key in enumerate(self._identities()))
         return {n: original for n, original in enumerate(firsts) if original != n}
-
-    def coordinates(self) -> Array:
-        """One point in the unit cube for each candidate, for a surrogate model."""
-        subspaces = self.space.subspaces
-        homes, picks, is_known = self._within_space()
-        blocks: dict[tuple[str, str, int], Array] = {}
-        for home, subspace in enumerate(subspaces):
-            for column, (name, dimension) in enumerate(subspace.dimensions.items()):
-                rows = np.flatnonzero((homes == home) & is_known[:, column])
-                points = dimension.coordinates(picks[rows, column])
-                # Sub-spaces share columns where they search a name over the same values.
-                axis = (name, dimension.describe(), points.shape[1])
-                blocks.setdefault(axis, np.full((len(self), axis[2]), _ABSENT))[rows] = points
-        one_hot = np.equal.outer(homes, np.arange(len(subspaces) if len(subspaces) > 1 else 0))
-        return np.hstack([*blocks.values(), one_hot.astype(float)])
 
     def with_extra(self, extra: Subspace) -> Self:
         """These candidates and the one point of `extra`, which need not lie in the space."""
@@ -104,19 +87,3 @@ class Candidates:
             for row, key in zip(rows.tolist(), keys, strict=False):
                 identities[row] = key
         return identities
-
-    def _within_space(self) -> tuple[Array, Array, Array]:
-        """Homes and picks with the extras moved into the space, and which picks are known."""
-        homes, picks = (
-            self.homes.copy(),
-            self.picks.astype(object if self.extras else self.picks.dtype),
-        )
-        is_known = np.ones(picks.shape, dtype=bool)
-        for row in np.flatnonzero(homes >= len(self.space.subspaces)).tolist():
-            forms = self.forms(row)
-            homes[row] = self.space.home_of(forms)
-            dimensions = self.space.subspaces[homes[row]].dimensions
-            for column, (name, dimension) in enumerate(dimensions.items()):
-                picks[row, column] = dimension.pick_of(forms[name]) if name in forms else None
-                is_known[row, column] = picks[row, column] is not None
-        return homes, picks, is_known

@@ -59,10 +59,6 @@ class Dimension(ABC):
     def identities(self, picks: Array) -> list[Hashable]:
         return [identity(self.form(pick)) for pick in picks.tolist()]
 
-    def coordinates(self, picks: Array) -> Array:
-        """One row in the unit cube for each pick."""
-        return np.empty((len(picks), 0))
-
     def edge(self, form: Any) -> tuple[float, int] | None:
         """The end that the value is at, with -1 for the low one and 1 for the high one."""
         return None
@@ -108,14 +104,6 @@ class Choices(Dimension):
 
     def identities(self, picks: Array) -> list[Hashable]:
         return [self._identities[pick] for pick in picks.tolist()]
-
-    def coordinates(self, picks: Array) -> Array:
-        positions = picks.astype(np.int64)
-        if not all(map(is_number, self.forms)):
-            return np.equal.outer(positions, np.arange(self.size)).astype(float)
-        levels, ranks = np.unique(np.array(self.forms, dtype=float), return_inverse=True)
-        scale = np.linspace(0, 1, len(levels)) if len(levels) > 1 else np.array([0.5])
-        return scale[ranks[positions], np.newaxis]
 
     def edge(self, form: Any) -> tuple[float, int] | None:
         numbers = set(filter(is_number, self.forms))
@@ -206,13 +194,6 @@ class Quantiles(Draws):
         tails = self.distribution.ppf([_RARE_TAIL, 1 - _RARE_TAIL])
         pairs = zip(self.ends, (low, high), tails, strict=True)
         return [self.form(inner if math.isfinite(end) else tail) for end, inner, tail in pairs]
-
-    def coordinates(self, picks: Array) -> Array:
-        values = picks.astype(float)
-        quantiles = self.distribution.cdf(values)
-        if self.is_discrete:
-            quantiles = (quantiles + self.distribution.cdf(values - 1)) / 2
-        return np.asarray(quantiles)[:, np.newaxis]
 
     def edge(self, form: Any) -> tuple[float, int] | None:
         if not is_number(form) or (self.size is not None and self.size < 3):

@@ -25,6 +25,9 @@ class Workers(Protocol):
         Every order that is not cancelled gets one report, also if it hangs or kills its worker.
         """
 
+    def running(self) -> dict[Job, float]:
+        """The jobs that workers have begun, and how many seconds ago."""
+
     def cancel(self, jobs: Collection[Job]) -> None: ...
 
     def close(self) -> None: ...

@@ -115,6 +115,9 @@ class LocalWorkers:
             self._breakdown = error  # First let the caller save the fits that have finished.
         return reports
 
+    def running(self) -> dict[Job, float]:
+        return {task.order.job: task.seconds for task in self._tasks()}
+
     def cancel(self, jobs: Collection[Job]) -> None:
         for slot in self._slots:
             if slot.task and slot.task.order.job in jobs:

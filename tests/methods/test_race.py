@@ -1,5 +1,7 @@
 """`race` and time budgets, with real fits."""
 
+from functools import partial
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -7,10 +9,12 @@ from lightgbm import LGBMRegressor
 from sklearn.datasets import make_friedman1
 from sklearn.ensemble import RandomForestRegressor
 from sklearn.model_selection import KFold, cross_val_score
+from sklearn.tree import DecisionTreeRegressor
+from xgboost import XGBRegressor
 
 import halvetune
 from halvetune.models.registry import adapt
-from tests.made_up import bowls
+from tests.made_up import bowls, late_bloomers
 from tests.scripted import journalled
 
 FRIEDMAN = {"loader": "sklearn.datasets.make_friedman1", "params": {"n_samples": 3000, "noise": 1}}
@@ -51,7 +55,9 @@ def test_results_do_not_depend_on_jobs_and_follow_the_plan(tune):
     plan = halvetune.plan(BOOSTER)
     followed = alone.table.groupby("iter").n_resources.agg(["size", "first"]).to_numpy().tolist()
     assert plan["expected"]
-    assert followed[:-1] == [[r["n_candidates"], r["n_resources"]] for r in plan["rungs"][:-1]]
+    for (n_candidates, n_rows), rung in zip(followed[:-1], plan["rungs"], strict=False):
+        assert n_rows == rung["n_resources"]
+        assert rung["n_candidates"] <= n_candidates <= rung["n_candidates"] + 4
     assert alone.table.query("iter == 0").split1_test_score.isna().all()
 
 
@@ -77,22 +83,32 @@ def test_a_file_sorted_by_its_target_has_the_winner_of_a_full_search(tune, tmp_p
 @pytest.mark.parametrize(
     ("model", "share", "expected"),
     [
-        (RandomForestRegressor(180), 1 / 27, {"n_estimators": 20}),
-        (RandomForestRegressor(5), 1 / 3, {"n_estimators": 5}),
+        (RandomForestRegressor(180), 1 / 27, {"n_estimators": 20, "min_samples_leaf": 1}),
         (
-            LGBMRegressor(n_estimators=90, learning_rate=0.03),
-            1 / 36,
-            {"n_estimators": 10, "learning_rate": 0.045},
+            RandomForestRegressor(5, max_depth=9, min_samples_leaf=60),
+            1 / 9,
+            {"n_estimators": 5, "max_depth": 9, "min_samples_leaf": 20},
+        ),
+        (
+            DecisionTreeRegressor(max_depth=9, min_samples_leaf=0.1, min_samples_split=30),
+            1 / 9,
+            {"max_depth": 7, "min_samples_leaf": 0.1, "min_samples_split": 10},
+        ),
+        (
+            LGBMRegressor(n_estimators=90, learning_rate=0.03, max_depth=3),
+            1 / 32,
+            {"n_estimators": 10, "learning_rate": 0.27 / 32**0.35, "num_leaves": 4, "max_depth": 2},
         ),
         (
             LGBMRegressor(n_estimators=90, learning_rate=0.8),
             1 / 4,
-            {"n_estimators": 45, "learning_rate": 0.8},
+            {"n_estimators": 55, "min_child_samples": 10, "max_depth": -1},
         ),
         (LGBMRegressor(boosting_type="dart"), 1 / 9, {"n_estimators": 100}),
+        (XGBRegressor(), 1 / 9, {"max_depth": 4, "min_child_weight": 1 / 3, "max_leaves": None}),
     ],
 )
-def test_a_thinned_ensemble_takes_fewer_and_longer_steps(model, share, expected):
+def test_a_thinned_model_has_fewer_and_smaller_trees(model, share, expected):
     adapt(model).thin(share)
     assert {name: getattr(model, name) for name in expected} == pytest.approx(expected)
 
@@ -138,6 +154,7 @@ def test_a_budget_that_is_enough_completes(tune):
 
 def test_the_guide_finds_in_a_few_picks_what_drawing_does_not(write_spec):
     from halvetune.methods.race.guide import Guide
+    from halvetune.methods.race.layout import layout_of
     from halvetune.spec import load_spec
     from halvetune.spec.building.importing import importable
     from halvetune.spec.building.request import plan_spec
@@ -145,9 +162,10 @@ def test_the_guide_finds_in_a_few_picks_what_drawing_does_not(write_spec):
     loaded = load_spec(write_spec(bowl(0, time_budget="1s"), bowls))
     with importable(loaded.folder):
         candidates = plan_spec(loaded).candidates
-    truth = -((candidates.coordinates() - 0.7) ** 2).sum(axis=1)
+    layout = partial(layout_of, candidates)
+    truth = -((layout(range(len(candidates))).points - 0.7) ** 2).sum(axis=1)
     low, full = {c: truth[c] - 5 for c in range(40)}, {0: truth[0]}
-    guide = Guide(candidates)
+    guide = Guide(len(candidates), layout)
     for _ in range(15):
         pick = guide([low, full], {*low, *full})
         full[pick] = truth[pick]
@@ -171,3 +189,24 @@ def test_a_leader_that_stalls_past_the_budget_gives_way_to_one_with_all_folds(tu
     del spec["param_distributions"]
     run = tune(spec | {"param_grid": {"a": [0, 0.1, 0.2, 0.7]}}, jobs=8)
     assert (run["status"], run["best_params"], run["best_n_folds"]) == ("budget", {"a": 0.2}, 5)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_a_family_that_needs_all_rows_gets_its_hearing(tune, seed):
+    families = [
+        {"model": [{"class": f"local.{name}"}], "model__a": {"low": 0.0, "high": 1.0}}
+        for name in ("Steady", "Hungry")
+    ]
+    spec = {"data": {"loader": "local.rows"}, "estimator": {"steps": {"model": "local.Steady"}}}
+    run = tune(spec | {"param_distributions": families, "random_state": seed}, late_bloomers)
+    assert run["best_score"] > 2.09
+
+
+def test_leaves_too_large_for_a_subset_can_still_win(tune):
+    spec = {
+        "data": {"loader": "sklearn.datasets.make_friedman1"},
+        "estimator": "sklearn.tree.DecisionTreeRegressor",
+        "param_grid": {"max_depth": [2, 3, 5, 8, 12], "min_samples_leaf": [1, 5, 25, 150]},
+    }
+    spec["data"]["params"] = {"n_samples": 9000, "noise": 8, "n_features": 5}
+    assert tune(spec)["best_score"] == tune(spec | {"method": "full"})["best_score"]

@@ -1,5 +1,6 @@
 """The decisions of `race`, on made-up scores and without any fit."""
 
+import math
 from fractions import Fraction
 from random import Random
 
@@ -12,8 +13,10 @@ from halvetune.engine.jobs import Result
 from halvetune.engine.policy import Field
 from halvetune.engine.schedule import Schedule
 from halvetune.engine.search import Search
-from halvetune.methods.race.anytime import race_policy
+from halvetune.methods.race.policy import Race
+from halvetune.methods.race.promotion import Layout
 from halvetune.methods.race.rungs import Evidence, race_rungs
+from halvetune.methods.race.sampler import Sampler
 from tests.simulation import scored, simulate
 
 THREE = Fraction(3)
@@ -31,6 +34,14 @@ def shape(rungs):
     return [(rung.n_candidates, rung.n_resources, rung.n_folds) for rung in rungs]
 
 
+def on_a_line(numbers):
+    return Layout(np.array(numbers, dtype=float)[:, None])
+
+
+def race_policy(ladder, field, layout_of=on_a_line):
+    return Race(ladder, field, layout_of, Sampler(field.candidates))
+
+
 def new_search(n_candidates=90, protected=None, **settings):
     schedule = Schedule("race", rungs_for(min(n_candidates, 90)), THREE, **settings)
     return Search(schedule, race_policy, Field(range(n_candidates), protected))
@@ -42,6 +53,8 @@ def finish(search, score, n_workers=1, seed=0, stop_after=None):
     while not search.finished and len(results) != stop_after:
         while len(running) < n_workers and (job := search.take(len(running))):
             running.append(job)
+        if search.finished:  # Asking for a job has shown that none is left.
+            break
         job = running.pop(order.randrange(len(running)))
         results.append(scored(job, score(job)))
         search.record(results[-1])
@@ -58,7 +71,7 @@ def run_out_of_time(search):
 
 
 def test_rows_grow_first_and_folds_last():
-    expected = [(90, 1000, 1), (15, 3000, 1), (6, 9000, 1), (3, 27_000, 1), (2, 27_000, 5)]
+    expected = [(90, 1000, 1), (20, 3000, 1), (9, 9000, 1), (5, 27_000, 1), (3, 27_000, 5)]
     assert shape(rungs_for()) == expected
 
 
@@ -224,3 +237,68 @@ def test_one_that_overfits_small_subsets_gets_its_chance_on_more_rows(anytime):
     search = new_search(shuffled_folds=True, anytime=anytime)
     simulate(search, result_of)
     assert search.winner().candidate == 3
+
+
+@pytest.mark.parametrize("anytime", [False, True])
+@pytest.mark.parametrize("n_candidates", [12, 90])
+def test_it_follows_a_best_value_that_moves_with_the_rows(n_candidates, anytime):
+    def score(job):
+        best = 0.8 - 0.15 * math.log(27_000 / job.resource, 3)
+        return -((job.candidate / n_candidates - best) ** 2)
+
+    search = new_search(n_candidates, shuffled_folds=True, anytime=anytime)
+    finish(search, score)
+    assert search.winner().candidate / n_candidates == pytest.approx(0.8, abs=0.05)
+
+
+def test_faithful_low_rungs_cost_no_more_than_was_planned():
+    search = new_search(shuffled_folds=True)
+    finish(search, lambda job: -abs(job.candidate - 40.3))
+    assert [len(entrants) for entrants in search.ladder.entries[:-1]] == [90, 20, 9, 5]
+
+
+@pytest.mark.parametrize("anytime", [False, True])
+@pytest.mark.parametrize("worst", [1e3, 1e30, 1e300])
+def test_candidates_that_diverge_do_not_make_a_lead_seem_small(worst, anytime):
+    def score(job):
+        good = {1: 0.92 + 0.02 * (job.fold == 0), 2: 0.99 - 0.06 * (job.fold == 0), 3: 0.5}
+        return good.get(job.candidate, -worst * Random(str(job)).random() - 1)
+
+    search = new_search(shuffled_folds=True, anytime=anytime)
+    finish(search, score)
+    assert search.winner().candidate == 2
+
+
+def test_a_short_budget_moves_up_without_the_rest_of_the_field():
+    schedule = Schedule("race", rungs_for(), THREE, shuffled_folds=True, anytime=True)
+    field = Field(range(90), time_spent=lambda: len(search.ladder.results) / 50)
+    search = Search(schedule, race_policy, field)
+    results = finish(search, noisy, stop_after=55)
+    assert len({each.job.candidate for each in results if each.job.resource == 27_000}) > 1
+
+
+def test_a_short_budget_gives_up_the_probe():
+    schedule = Schedule("race", rungs_for(), THREE, anytime=True)
+    field = Field(range(90), time_spent=lambda: len(search.ladder.results) / 60)
+    search = Search(schedule, race_policy, field)
+    results = finish(search, noisy, stop_after=15)
+    assert len({each.job.candidate for each in results}) > 4
+
+
+@given(st.integers(0, 1000), st.booleans(), st.booleans(), st.integers(1, 6), st.integers(1, 60))
+def test_it_ends_whoever_fails_or_is_set_aside(seed, shuffled, anytime, n_workers, n_candidates):
+    search = new_search(n_candidates, shuffled_folds=shuffled, anytime=anytime)
+    random, running, sound = Random(seed), [], n_candidates // 2
+    while not search.finished:
+        while len(running) < n_workers and (job := search.take(len(running))):
+            running.append(job)
+        if search.finished:
+            break
+        job, luck = running.pop(random.randrange(len(running))), random.random()
+        if job.candidate != sound and luck < 0.1:
+            stopped = search.set_aside(job)
+            running = [each for each in running if each not in stopped]
+        else:
+            fails = job.candidate != sound and luck < 0.3
+            search.record(scored(job, math.nan if fails else noisy(job), stunted=luck < 0.2))
+    assert search.ladder.is_whole(search.winner())

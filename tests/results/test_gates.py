@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from halvetune import GateError, HalvetuneError, NoWinnerError
+from halvetune import GateError, HalvetuneError
 from tests.made_up import edited, levels
 
 BASE = {"data": {"loader": "local.rows"}, "estimator": "local.Fixed"}
@@ -64,10 +64,14 @@ def test_a_score_on_incomplete_folds_never_passes(tune):
 
 
 @pytest.mark.parametrize("method", ["race", "halving", "asha", "full"])
-def test_a_leader_on_incomplete_folds_is_no_winner_to_gate(tune, method):
-    keys = {"data": {"loader": "local.counted_rows"}, "cv": 2, "method": method, "time_budget": 0.3}
-    with pytest.raises(NoWinnerError):
-        tune(BASE | keys | {"param_grid": {"hangs": [True]}}, levels, min_score=-1)
+def test_a_winner_on_incomplete_folds_passes_no_gate(tune, method):
+    keys = {"data": {"loader": "local.counted_rows"}, "cv": 2, "method": method, "time_budget": 1}
+    spec = BASE | keys | {"param_grid": {"hangs": [True]}, "refit": False}
+    with pytest.raises(GateError, match="incomplete") as raised:
+        tune(spec, levels, min_score=-1)
+    assert (raised.value.summary["status"], raised.value.summary["best_n_folds"]) == ("budget", 1)
+    with pytest.raises(HalvetuneError, match=r"--max-drop.*complete"):
+        tune(spec, from_run=raised.value.summary["out"], max_drop=1)
 
 
 def test_runs_that_cannot_be_compared_are_refused_before_the_search(tune, tmp_path):

@@ -93,6 +93,7 @@ def test_a_slow_refit_lengthens_what_is_kept_for_the_next():
 def test_more_workers_finish_the_folds_beside_the_refit():
     world = World()
     world.fit(0, 0.9, seconds=5, folds=[0])
+    world.closing_at(5)
     assert [world.closing_at(81, n_workers)[1] for n_workers in (1, 2)] == [True, False]
 
 

@@ -7,9 +7,9 @@ import pytest
 
 from halvetune.engine.fit_keys import params_digest
 from halvetune.engine.jobs import DUMMY, UNTUNED, Job
-from halvetune.fitting.cache import Cache
 from halvetune.fitting.fidelity import fidelity_of
 from halvetune.fitting.stages import Stages
+from halvetune.models.cache import Cache
 from halvetune.results.folder import RunFolder
 from halvetune.results.stored import StoredRun
 from halvetune.running.recall import recall

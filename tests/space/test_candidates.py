@@ -7,6 +7,7 @@ from sklearn.model_selection import ParameterGrid, ParameterSampler
 
 from halvetune.errors import HalvetuneError, Mistakes
 from halvetune.fitting.candidate_params import CandidateParams
+from halvetune.methods.race.layout import layout_of
 from halvetune.space.samplers import draw
 from halvetune.spec import load_spec, parse_value
 from halvetune.spec.building.importing import importable
@@ -245,15 +246,22 @@ def test_edges(name, values, winner, advice):
     assert [each.partition("try values ")[2] for each in sentences] == [f"{advice}."] * bool(advice)
 
 
-def test_coordinates():
+def test_the_layout_goes_by_values_however_the_space_is_written():
     space = space_of("[{C: [100, 1, 10]}, {kernel: [rbf, poly]}]")
-    assert draw(space, "grid", 0, 0).coordinates().tolist() == [
-        [1.0, 0.5, 0.5, 1, 0],
-        [0.0, 0.5, 0.5, 1, 0],
-        [0.5, 0.5, 0.5, 1, 0],
-        [0.5, 1.0, 0.0, 0, 1],
-        [0.5, 0.0, 1.0, 0, 1],
+    layout = layout_of(draw(space, "grid", 0, 0), range(5))
+    assert layout.points.round(2).tolist() == [
+        [1.0, 0, 0],
+        [0.0, 0, 0],
+        [0.5, 0, 0],
+        [0.5, 0.71, 0],
+        [0.5, 0, 0.71],
     ]
+    assert {tuple(rows) for rows in layout.families} == {(0, 1, 2), (3, 4)}
+    assert [rows.tolist() for rows in layout.choices] == [[3], [4]]
+    one_by_one = space_of("[{C: [100]}, {C: [1]}, {C: [10]}, {kernel: [rbf]}, {kernel: [poly]}]")
+    alike = layout_of(draw(one_by_one, "grid", 0, 0), range(5))
+    assert alike.points.tolist() == layout.points.tolist()
+    assert {tuple(rows) for rows in alike.families} == {(0, 1, 2), (3, 4)}
 
 
 def test_with_extra():
@@ -261,8 +269,8 @@ def test_with_extra():
     outsider = {"C": 10, "kernel": "linear", "tol": 0.1}
     more = drawn.with_extra(point(outsider)).with_extra(point(drawn.forms(2)))
     assert (len(drawn), len(more), more.params(4), more.twins()) == (4, 6, outsider, {5: 2})
-    assert more.coordinates()[4] == pytest.approx([0.5, 0.5, 0.5])
-    assert more.coordinates()[5] == pytest.approx(drawn.coordinates()[2])
+    points = layout_of(more, range(6)).points.tolist()
+    assert points[5] == points[2] != points[4]
     with pytest.raises(HalvetuneError, match="got -1"):
         point({"C": -1})
 

@@ -6,6 +6,7 @@ from halvetune.engine.schedule import Rung
 from halvetune.methods.asha.policy import Asha
 from halvetune.methods.asha.rungs import asha_rungs
 from halvetune.methods.base import MAX_RUNGS, Method
+from halvetune.space.candidates import Candidates
 
 # By default, the first rung has a hundredth of the last one's resource, as Optuna's `auto` gives.
 _SPAN = 100
@@ -27,7 +28,7 @@ class AshaMethod(Method):
             skipped=min(self.settings.min_early_stopping_rate, MAX_RUNGS),
         )
 
-    def policy(self, ladder: Ladder, field: Field) -> Policy:
+    def policy(self, ladder: Ladder, field: Field, candidates: Candidates) -> Policy:
         return Asha(ladder, field, self.settings.bootstrap_count)
 
 

@@ -47,20 +47,15 @@ class Asha(Policy):
             if not math.isnan(self.ladder.score(candidate, rung)):
                 return
 
-    def _trial(self, candidate: int, first_rung: int) -> Task:
-        retrial = None
-        for rung in range(first_rung, len(self.rungs)):
-            if candidate in self.ladder.entries[rung]:
-                return
-            if retrial is not None:
-                yield self.ladder.jobs(candidate, rung, [retrial])
-                if not self.is_cured(candidate, rung, retrial):
-                    continue
-            yield self.ladder.enter([candidate], rung, self.ladder.all_folds)
+    def _trial(self, candidate: int, rung: int) -> Task:
+        ladder = self.ladder
+        while rung <= ladder.top and candidate not in ladder.entries[rung]:
+            yield ladder.enter([candidate], rung, ladder.all_folds)
             if self._arrive(candidate, rung):
-                retrial = None
-            elif (retrial := self.retrial(candidate, rung)) is None:
-                return
+                rung += 1
+            else:
+                cured = yield from self.second_chances([candidate], rung, ladder.top)
+                rung = cured.get(candidate, ladder.top + 1)
 
     def _arrive(self, candidate: int, rung: int) -> bool:
         """Record the candidate's score, and say whether it goes on."""

@@ -5,6 +5,7 @@ from halvetune.engine.policy import Field, Policy
 from halvetune.engine.schedule import Rung
 from halvetune.methods.base import Method
 from halvetune.methods.halving.policy import Halving
+from halvetune.space.candidates import Candidates
 
 
 class FullMethod(Method):
@@ -13,7 +14,7 @@ class FullMethod(Method):
     def rungs(self, n_candidates: int) -> tuple[Rung, ...]:
         return (Rung(n_candidates, len(self.data), len(self.folds)),)
 
-    def policy(self, ladder: Ladder, field: Field) -> Policy:
+    def policy(self, ladder: Ladder, field: Field, candidates: Candidates) -> Policy:
         return Halving(ladder, field)
 
 

@@ -8,6 +8,7 @@ from halvetune.keys.limits import MAX_CANDIDATES
 from halvetune.methods.base import Method
 from halvetune.methods.halving.policy import Halving
 from halvetune.methods.halving.rungs import halving_counts, halving_rungs
+from halvetune.space.candidates import Candidates
 
 
 class HalvingMethod(Method):
@@ -24,7 +25,7 @@ class HalvingMethod(Method):
             aggressive=settings.aggressive_elimination,
         )
 
-    def policy(self, ladder: Ladder, field: Field) -> Policy:
+    def policy(self, ladder: Ladder, field: Field, candidates: Candidates) -> Policy:
         return Halving(ladder, field)
 
     def n_to_draw(self) -> int:

@@ -1,14 +1,17 @@
 """What a few folds say about all of them. Scores come as candidates by folds."""
 
-import math
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from halvetune.engine.schedule import Schedule
+
 Scores = NDArray[np.float64]
 
+# More would judge the folds' agreement more surely, but each costs all folds of the first rung.
+_N_PROBED = 8
 # Of the ranks on some folds with those on all. Higher spends more folds on each cut; lower prunes
 # on folds that may mislead.
 _LEAST_CORRELATION = 0.8
@@ -22,6 +25,20 @@ class FoldAgreement:
     order: tuple[int, ...]  # All folds, those that best predict the mean first.
     n_folds: int  # How many of them a cut needs.
     folds_agree: bool  # Whether each fold alone ranks the candidates much as all folds do.
+
+
+def n_probed(schedule: Schedule) -> int:
+    """How many candidates `race` first scores on all folds, to see whether the folds agree."""
+    first = schedule.rungs[0]
+    cuts_on_few_folds = first.n_folds < schedule.n_folds
+    needs_probe = cuts_on_few_folds and not schedule.shuffled_folds
+    return min(_N_PROBED, first.n_candidates) if needs_probe else 0
+
+
+def unchecked(all_folds: tuple[int, ...], n_least: int) -> FoldAgreement:
+    """Without the time for a probe: the last fold and the middle one, which a trend parts."""
+    order = dict.fromkeys([all_folds[-1], all_folds[(len(all_folds) - 1) // 2], *all_folds])
+    return FoldAgreement(tuple(order), max(2, n_least), folds_agree=False)
 
 
 def fold_agreement(probe: Scores, n_least: int) -> FoldAgreement:
@@ -44,23 +61,6 @@ def fold_agreement(probe: Scores, n_least: int) -> FoldAgreement:
         if correlation(order[:n]) >= _LEAST_CORRELATION
     )
     return FoldAgreement(tuple(order), next(enough, len(order)), folds_agree=False)
-
-
-def fold_noise(scores: Scores) -> float:
-    """How much the gap between two candidates varies from fold to fold."""
-    residuals = scores - scores.mean(axis=0) - scores.mean(axis=1, keepdims=True) + scores.mean()
-    freedom = (scores.shape[0] - 1) * (scores.shape[1] - 1)
-    return math.hypot(*residuals.ravel()) * math.sqrt(2 / freedom)
-
-
-def expected_gain(gap: float, noise: float, n_seen: int, n_folds: int) -> float:
-    """What finishing a rival that is `gap` behind is expected to add to the winner's score."""
-    standard_error = noise * math.sqrt(1 / n_seen - 1 / n_folds)
-    if not standard_error:
-        return max(0.0, -gap)
-    z = gap / standard_error
-    density, tail = math.exp(-z * z / 2) / math.sqrt(2 * math.pi), math.erfc(z / math.sqrt(2)) / 2
-    return standard_error * density - gap * tail
 
 
 def _correlation(first: Scores, second: Scores) -> float:

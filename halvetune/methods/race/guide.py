@@ -10,7 +10,8 @@ import numpy as np
 from scipy import optimize
 from threadpoolctl import ThreadpoolController
 
-from halvetune.space.candidates import Candidates
+from halvetune.methods.race.forecast import merits, standardized
+from halvetune.methods.race.promotion import LayoutOf
 
 Rungs = Sequence[Mapping[int, float]]
 
@@ -27,33 +28,37 @@ _EXPLORATION = 1.5
 # Low rungs favour what suits small data, so each rung below the full size adds this much noise to a
 # score, in standard deviations of all scores.
 _NOISE_PER_RUNG = 0.25
+_QUANTILE = 0.25  # See `merits`.
 
 
 class Guide:
-    def __init__(self, candidates: Candidates) -> None:
-        self._candidates = candidates
+    def __init__(self, n_candidates: int, layout_of: LayoutOf) -> None:
+        self._considered = np.arange(min(n_candidates, _MOST_CONSIDERED))
+        self._layout_of = layout_of
         self._kernel: Any = None
         self._shortlist = np.zeros(0, dtype=int)
         self._retune_at = 0.0
 
-    def __call__(self, rungs: Rungs, started: Set[int]) -> int | None:
-        seen, values, noises = _observations(rungs)
+    def __call__(self, rungs: Rungs, taken: Set[int]) -> int | None:
+        known = [{c: s for c, s in rung.items() if c < len(self._considered)} for rung in rungs]
+        if not known[0]:
+            return None
+        seen, values, noises = _observations(known)
         if len(np.unique(values)) < 3:
             return None
         # One thread, because the workers are using the cores.
         with self._thread_pools.limit(limits=1), warnings.catch_warnings(action="ignore"):
-            is_due = len(rungs[-1]) >= self._retune_at or started >= set(self._shortlist.tolist())
+            is_due = len(rungs[-1]) >= self._retune_at or taken >= set(self._shortlist.tolist())
             process = self._fitted(self._points[seen], values, noises, tune=is_due)
             if is_due:
                 self._retune_at = _GROWTH_BEFORE_RETUNING * len(rungs[-1]) + 1
-                considered = np.arange(min(len(self._points), _MOST_CONSIDERED))
-                self._shortlist = self._best(process, considered, started)[:_SHORTLIST]
-            best = self._best(process, self._shortlist, started)
+                self._shortlist = self._best(process, self._considered, taken)[:_SHORTLIST]
+            best = self._best(process, self._shortlist, taken)
         return int(best[0]) if len(best) else None
 
     @cached_property
     def _points(self) -> Any:
-        return self._candidates.coordinates()
+        return self._layout_of(self._considered.tolist()).points
 
     @cached_property
     def _thread_pools(self) -> Any:
@@ -71,8 +76,8 @@ class Guide:
         self._kernel = process.fit(points, values).kernel_
         return process
 
-    def _best(self, process: Any, among: Any, started: Set[int]) -> Any:
-        among = among[~np.isin(among, list(started))]
+    def _best(self, process: Any, among: Any, taken: Set[int]) -> Any:
+        among = among[~np.isin(among, list(taken))]
         if not len(among):
             return among
         mean, deviation = process.predict(self._points[among], return_std=True)
@@ -92,16 +97,7 @@ def _observations(rungs: Rungs) -> tuple[Any, Any, Any]:
         order, half = np.lexsort((-values, depths)), _MOST_POINTS // 2
         kept = np.r_[order[:half], order[np.linspace(half, len(order) - 1, half, dtype=int)]]
         seen, values, depths = seen[kept], values[kept], depths[kept]
-    return seen, _warped(values), _NOISE_PER_RUNG * depths
-
-
-def _warped(scores: Any) -> Any:
-    """Spreads out the best scores and squeezes the worst, whose differences do not matter."""
-    if not len(scores) or not np.ptp(scores):
-        return scores
-    shortfall = scores.max() - scores
-    warped = -np.log1p(shortfall / np.quantile(shortfall[shortfall > 0], 0.25))
-    return (warped - warped.mean()) / warped.std()
+    return seen, standardized(merits(values, _QUANTILE)), _NOISE_PER_RUNG * depths
 
 
 def _brief_descent(objective: Any, start: Any, bounds: Any) -> tuple[Any, float]:

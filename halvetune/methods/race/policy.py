@@ -1,180 +1,232 @@
-"""Halving that grows rows first, and spends folds only where they can change the winner."""
+"""`race`: a sampler fills the first rung, promotion the others, and finals add the folds.
 
+It runs one wave of candidates after another, and so is the same for any number of workers. Under a
+time budget an idle worker does not wait for a wave to end, and takes the next candidate.
+"""
+
+from collections import defaultdict, deque
 from collections.abc import Iterator, Sequence
 from itertools import chain
 from random import Random
 from statistics import fmean
+from typing import NamedTuple
 
 import numpy as np
 
 from halvetune.engine.jobs import Job
 from halvetune.engine.ladder import Entry, Ladder
-from halvetune.engine.policy import Field, Task
-from halvetune.engine.schedule import Schedule
-from halvetune.methods.halving.policy import Halving
+from halvetune.engine.policy import Field, Policy, Task
+from halvetune.methods.race.finals import Finals
 from halvetune.methods.race.fold_agreement import (
     FoldAgreement,
     Scores,
-    expected_gain,
     fold_agreement,
-    fold_noise,
+    n_probed,
+    unchecked,
 )
+from halvetune.methods.race.promotion import LayoutOf, Promotion
+from halvetune.methods.race.sampler import Sampler
 
-# More would judge the folds' agreement more surely, but each costs all folds of the first rung.
-_N_PROBED = 8
-# The noise is estimated anew at each decision, and a long budget makes ever more finalists.
-_MOST_FOR_NOISE = 20
-# The share of a candidate's gap between training and validation score that is added as its bonus.
-# Small subsets favour the most regularised candidates; a large bonus would favour the least.
-_OVERFIT_BONUS = 0.1
-# The next two are in units of `Race.spread`, so that they suit any scorer. They were chosen with
-# the other rules, on the tasks in docs/benchmarks.md.
-# A finalist is pruned once its remaining folds are expected to add no more than this to the
-# winner's score. Lower spends more full-size fits on near ties; higher loses more of them.
-_NEGLIGIBLE_GAIN = 0.002
-# One fold cannot show how scores vary between folds, so this stands in. Higher keeps more rivals.
-_NOISE_BEFORE_A_SECOND_FOLD = 0.15
+# docs/benchmarks.md has the replay's figures for other values of these three.
+# A budget that is too short for the planned race gives the first rung this share of its time, and
+# the other rungs equal shares of the rest.
+_TIME_FOR_THE_FIRST_RUNG = 0.3
+_TIME_FOR_THE_PROBE = 0.05  # It is given up after this share, and at worst takes twice that.
+_MOST_OUTSTANDING = 0.35  # Of a rung's entrants, when a budget goes on without waiting for them.
 
 
-def n_probed(schedule: Schedule) -> int:
-    """How many candidates `race` first scores on all folds, to see whether the folds agree."""
-    first = schedule.rungs[0]
-    cuts_on_few_folds = first.n_folds < schedule.n_folds
-    needs_probe = cuts_on_few_folds and not schedule.shuffled_folds
-    return min(_N_PROBED, first.n_candidates) if needs_probe else 0
+class _Wave(NamedTuple):
+    candidates: Sequence[int]
+    rung: int
+    n_folds: int
 
 
-class Race(Halving):
-    def __init__(self, ladder: Ladder, field: Field) -> None:
+class Race(Policy):
+    def __init__(self, ladder: Ladder, field: Field, layout_of: LayoutOf, sampler: Sampler) -> None:
         super().__init__(ladder, field)
-        self.agreement = FoldAgreement(ladder.all_folds, self.rungs[0].n_folds, folds_agree=True)
-        planned = field.candidates[: self.rungs[0].n_candidates]
-        self.probed = Random(0).sample(planned, n_probed(ladder.schedule))
-        self.needs_probe = bool(self.probed)
-        self._finalists: list[int] = []
+        self._full = ladder.schedule.first_full_rung
+        places = [rung.n_candidates for rung in self.rungs[: self._full + 1]]
+        self._sampler = sampler
+        self._promotion = Promotion(places, layout_of, ladder.schedule.open_ended)
+        self._finals = Finals(ladder)
+        self._agreement = FoldAgreement(ladder.all_folds, 1, folds_agree=True)
+        self._probed = Random(0).sample(range(places[0]), n_probed(ladder.schedule))
+        self._is_probing = bool(self._probed)
+        self._queued: list[deque[int]] = [deque() for _ in places]  # Promoted, but not yet started.
+        self._busy: list[set[int]] = [set() for _ in self.rungs]
+        self._recalled: dict[Entry, None] = {}
+        self._is_spent = not ladder.schedule.anytime
+        if ladder.schedule.anytime:
+            self.new_tasks.append(self._open())
 
     def conclude(self) -> Task:
-        yield from self.probe()
-        yield from super().conclude()
+        if not self.ladder.schedule.anytime:
+            yield from self._open()
+        self._is_spent = True
+        while wave := next(self._waves(range(len(self.rungs)), whole=True), None):
+            yield from self._run(wave)
 
-    def probe(self) -> Task:
-        """Where folds are not shuffled, find out how many of them it takes to rank candidates."""
-        if self.needs_probe:
-            folds = self.ladder.all_folds
-            yield [job for each in self.probed for job in self.ladder.jobs(each, 0, folds)]
-            self.agreement = fold_agreement(
-                self.scores(self.probed, 0, folds), self.rungs[0].n_folds
-            )
-            self.needs_probe = False
+    def start_more(self) -> bool:
+        if self._is_probing:
+            return False
+        spent, rungs = self.field.time_spent(), range(len(self.rungs))
+        in_time = [rung for rung in rungs if spent < self._deadline(rung)]
+        late = ([rung] for rung in reversed(rungs) if rung not in in_time)
+        waves = chain(self._waves(in_time), *map(self._waves, late), self._further_candidates())
+        if wave := next(waves, None):
+            self.new_tasks.append(self._run(wave))
+        self._is_spent = not (wave or any(self._busy))
+        return wave is not None
 
-    def folds(self, rung: int) -> Sequence[int]:
-        is_top = rung == self.ladder.top
-        return self.agreement.order if is_top else self.agreement.order[: self.agreement.n_folds]
+    def is_spent(self) -> bool:
+        return self._is_spent
 
-    def judge(self, entrants: list[int], rung: int) -> Task:
-        if rung < self.ladder.top or not self.grows_folds:
-            yield from super().judge(entrants, rung)
-            return
-        self._finalists, order = entrants, self.agreement.order
-        for folds in self.checkpoints():
-            if len(self._finalists) > 1:
-                yield self.ladder.enter(self._finalists, rung, folds)
-                self._finalists = self.contenders(self.ladder.ranked(rung, self._finalists), folds)
-        yield self.ladder.enter(self._finalists, rung, order)
-        # If all that were left failed on a later fold, finish the pruned until one has all folds.
-        for candidate in self.ladder.ranked(rung, entrants):
-            if any(self.ladder.is_whole(Entry(each, rung)) for each in entrants):
-                return
-            self._finalists = [candidate]
-            yield self.ladder.enter([candidate], rung, order)
+    def recall(self, job: Job) -> None:
+        """Under a budget, resuming restores who is on each rung, and replays no decisions.
 
-    def checkpoints(self) -> list[Sequence[int]]:
-        """The folds scored so far, at each point where a finalist may be pruned."""
-        order, n_seen = self.agreement.order, self.agreement.n_folds
-        return (
-            [order[:n] for n in range(n_seen + 1, len(order))] if self.agreement.folds_agree else []
-        )
+        They depended on timing, which a replay cannot reproduce.
+        """
+        rung = next((n for n, r in enumerate(self.rungs) if r.n_resources == job.resource), None)
+        if self.ladder.schedule.anytime and rung is not None and not job.is_baseline:
+            self._recalled[Entry(job.candidate, rung)] = None
 
-    def survivors(self, ranked: list[int], rung: int) -> list[int]:
-        """Half of the places go to the best scores, and half to the best scores with bonus."""
-        with_bonus = sorted(ranked, key=lambda candidate: -self.score_with_bonus(candidate, rung))
-        in_turns = dict.fromkeys(chain.from_iterable(zip(ranked, with_bonus, strict=True)))
-        survivors = super().survivors(list(in_turns), rung)
-        if rung == self.ladder.top - 1 and self.grows_folds:
-            return self.contenders(survivors, self.folds(rung))
-        return survivors
-
-    def score_with_bonus(self, candidate: int, rung: int) -> float:
-        """A candidate that overfits a row subset has the most to gain from more rows."""
-        overfit = fmean(result.overfit for result in self.ladder.finished(candidate, rung))
-        return self.ladder.score(candidate, rung) + _OVERFIT_BONUS * overfit
-
-    def places(self, rung: int) -> int:
-        is_last_cut = rung == self.ladder.top - 1 and self.grows_folds
-        # One more may enter the last rung, where `contenders` drops those who cannot win.
-        return super().places(rung) + (1 if is_last_cut else 0)
-
-    def contenders(self, ranked: list[int], folds: Sequence[int]) -> list[int]:
-        """The leader, and those who might yet beat it by enough to matter."""
-        if len(ranked) < 2 or not self.agreement.folds_agree:
-            return ranked
-        scores, spread = self.scores(ranked, self.ladder.top, folds), self.spread()
-        noise = self._noise(max(2, len(folds)))
-        if noise is None or (not noise and len(folds) == 1):
-            noise = _NOISE_BEFORE_A_SECOND_FOLD * spread
-        gaps, n_folds = scores[0].mean() - scores.mean(axis=1), len(self.ladder.all_folds)
-        return ranked[:1] + [
-            rival
-            for rival, gap in zip(ranked[1:], gaps[1:], strict=True)
-            if expected_gain(gap, noise, len(folds), n_folds) > _NEGLIGIBLE_GAIN * spread
-            or (gap == 0 and len(folds) == 1)  # A tie on one fold prunes nobody.
-            or rival == self.field.protected
-        ]
-
-    def _noise(self, n_folds: int) -> float | None:
-        """The `fold_noise` of the latest finalists that were scored on the first `n_folds`."""
-        top = self.ladder.top
-        entered = [
-            each for each, folds in self.ladder.entries[top].items() if len(folds) >= n_folds
-        ]
-        scores = self.scores(
-            entered[-_MOST_FOR_NOISE:], top, self.agreement.order[:n_folds]
-        ).reshape(-1, n_folds)
-        scores = scores[np.isfinite(scores).all(axis=1)]
-        return fold_noise(scores) if len(scores) > 1 else None
-
-    def spread(self) -> float:
-        """The distance from the first rung's median score to its best."""
-        scores = np.array([self.ladder.score(candidate, 0) for candidate in self.ladder.entries[0]])
-        scores = scores[np.isfinite(scores)]
-        return float(scores.max() - np.median(scores)) if len(scores) else 0.0
-
-    def scores(self, candidates: Sequence[int], rung: int, folds: Sequence[int]) -> Scores:
-        return np.array([self.ladder.fold_scores(each, rung, folds) for each in candidates])
-
-    @property
-    def grows_folds(self) -> bool:
-        """Whether the last two rungs differ only in their folds."""
-        return self.rungs[0].n_folds < len(self.ladder.all_folds)
+    def after_recall(self) -> None:
+        if self.ladder.schedule.anytime and not self._is_probing:
+            self._restore()
 
     def sure_winner(self) -> Entry | None:
-        return Entry(self._finalists[0], self.ladder.top) if len(self._finalists) == 1 else None
+        is_last = self._busy[-1] and not any(self._busy[:-1]) and self._has_started_all
+        winner = self._finals.sole_contender() if is_last else None
+        return None if winner is None else Entry(winner, self.ladder.top)
 
     def likely_jobs(self) -> list[Job]:
-        """The leader's folds, once fits are at full size."""
-        if not self.grows_folds or not self.ladder.entries[self.ladder.top - 1]:
+        """The finalists' further folds, the leader's first."""
+        ladder = self.ladder
+        if self._full == ladder.top or not self._full:
             return []
-        leaders = self._finalists or self.ladder.ranked(self.ladder.top - 1)
-        return (
-            self.ladder.jobs(leaders[0], self.ladder.top, self.agreement.order) if leaders else []
+        leaders = (
+            self._finals.contenders or ladder.ranked(self._full)[: self.rungs[-1].n_candidates]
         )
+        return [job for c in leaders for job in ladder.jobs(c, ladder.top, self._agreement.order)]
+
+    def winning_rung(self, rung: int) -> int:
+        return self.ladder.top
 
     def closing_entries(self) -> Iterator[Entry]:
-        if self.ladder.incumbent is not None:
-            yield Entry(self.ladder.incumbent, self.ladder.top)
-            return
-        yield from (Entry(entry.candidate, self.ladder.top) for entry in super().closing_entries())
-        if self.needs_probe:  # Nobody has entered a rung yet.
-            for by_fold in self.scores(self.probed, 0, self.ladder.all_folds).T:
+        top = self.ladder.top
+        yield from (Entry(each, top) for each in self._finals.leaders())
+        yield from super().closing_entries()
+        if self._is_probing:  # Nobody has entered a rung yet.
+            for by_fold in self._probe_scores().T:
                 for place in np.argsort(-by_fold)[: np.isfinite(by_fold).sum()]:
-                    yield Entry(self.probed[place], self.ladder.top)
+                    yield Entry(self._probed[place], top)
+
+    def _open(self) -> Task:
+        ladder = self.ladder
+        if self._is_probing:
+            yield from self._probe()
+        if ladder.schedule.anytime:
+            self._recalled |= dict.fromkeys(Entry(each, 0) for each in self._probed)
+            self._restore()
+        if self.field.protected is not None:
+            yield from self._run(_Wave([self.field.protected], ladder.top, len(ladder.all_folds)))
+
+    def _probe(self) -> Task:
+        """Where folds are not shuffled, find out how many of them it takes to rank candidates."""
+        ladder, n_least = self.ladder, self.rungs[0].n_folds
+        n_asked = 1 if ladder.schedule.anytime else len(self._probed)
+        while self._is_probing:
+            yield [j for c in self._probed[:n_asked] for j in ladder.jobs(c, 0, ladder.all_folds)]
+            if n_asked >= len(self._probed):
+                self._agreement = fold_agreement(self._probe_scores(), n_least)
+            elif self.field.time_spent() > _TIME_FOR_THE_PROBE:
+                del self._probed[n_asked:]
+                self._agreement = unchecked(ladder.all_folds, n_least)
+            self._is_probing, n_asked = n_asked < len(self._probed), 2 * n_asked
+
+    def _probe_scores(self) -> Scores:
+        ladder = self.ladder
+        return np.array([ladder.fold_scores(each, 0, ladder.all_folds) for each in self._probed])
+
+    def _restore(self) -> None:
+        recalled, self._recalled, ladder = self._recalled, {}, self.ladder
+        waves = [self._wave([candidate], rung) for candidate, rung in recalled]
+        if ladder.incumbent is not None:
+            waves.append(_Wave([ladder.incumbent], ladder.top, len(ladder.all_folds)))
+        self.new_tasks.extend(map(self._run, waves))
+
+    def _waves(self, rungs: Sequence[int], *, whole: bool = False) -> Iterator[_Wave]:
+        """The next wave of the lowest of these rungs that has one; or only its first candidate."""
+        for rung in rungs:
+            if rung > self._full:
+                due, n_folds = self._finals.wave(self._busy[-1], self._agreement.folds_agree)
+                if due:
+                    yield _Wave(due if whole else due[:1], rung, n_folds)
+            elif queued := self._queue(rung, whole):
+                yield self._wave(
+                    [queued.popleft() for _ in range(len(queued) if whole else 1)], rung
+                )
+            if self._is_outstanding(rung):
+                return
+
+    def _queue(self, rung: int, whole: bool) -> deque[int]:
+        queued = self._queued[rung]
+        if not rung:
+            while not self._has_started_the_planned and (whole or not queued):
+                if (entry := self._sampler.ask()) is None:
+                    break
+                queued.append(entry.candidate)
+        elif not (queued or self._is_outstanding(rung)):
+            # Finalists may fail on a later fold.
+            is_empty = self._full == rung < self.ladder.top and self._finals.have_all_failed
+            queued += self._promotion.wave(rung, needs_more=is_empty and not self._busy[rung])
+        return queued
+
+    def _further_candidates(self) -> Iterator[_Wave]:
+        if entry := self._sampler.ask():
+            yield self._wave([entry.candidate], entry.rung)
+
+    def _wave(self, candidates: Sequence[int], rung: int) -> _Wave:
+        return _Wave(candidates, rung, max(self.rungs[rung].n_folds, self._agreement.n_folds))
+
+    def _run(self, wave: _Wave) -> Task:
+        (candidates, rung, n_folds), ladder = wave, self.ladder
+        folds = self._agreement.order[:n_folds]
+        self._busy[rung].update(candidates)
+        yield ladder.enter(candidates, rung, folds)
+        self._busy[rung].difference_update(candidates)
+        for candidate in candidates:
+            self._tell(Entry(candidate, rung), folds)
+        cured = yield from self.second_chances(candidates, rung, self._full)
+        by_rung = defaultdict(list)
+        for candidate, above in cured.items():
+            by_rung[above].append(candidate)
+        for above, joining in sorted(by_rung.items()):
+            yield from self._run(self._wave(joining, above))
+
+    def _tell(self, entry: Entry, folds: Sequence[int]) -> None:
+        scores, results = self.ladder.fold_scores(*entry, folds), self.ladder.finished(*entry)
+        if entry.rung <= self._full:
+            score, overfit = self.ladder.score(*entry), fmean([r.overfit for r in results] or [0])
+            self._sampler.tell(entry, score, sum(result.seconds for result in results))
+            self._promotion.tell(entry, score, overfit)
+        if self._full <= entry.rung and self._full < self.ladder.top:
+            self._finals.tell(entry.candidate, scores, is_first_look=entry.rung == self._full)
+
+    def _deadline(self, rung: int) -> float:
+        """The share of a budget's time after which higher rungs come first."""
+        if rung >= self._full:
+            return np.inf
+        return _TIME_FOR_THE_FIRST_RUNG + (1 - _TIME_FOR_THE_FIRST_RUNG) * rung / self._full
+
+    def _is_outstanding(self, rung: int) -> bool:
+        return len(self._busy[rung]) > _MOST_OUTSTANDING * len(self.ladder.entries[rung])
+
+    @property
+    def _has_started_the_planned(self) -> bool:
+        return len(self._sampler.started) >= self.rungs[0].n_candidates
+
+    @property
+    def _has_started_all(self) -> bool:
+        is_endless = self.ladder.schedule.open_ended
+        return not is_endless and len(self._sampler.started) >= len(self.field.candidates)

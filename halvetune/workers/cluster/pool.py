@@ -1,6 +1,7 @@
 """A cluster's slots as workers: who has which order, and what becomes of a lost host's."""
 
 import tempfile
+import time
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from contextlib import ExitStack, suppress
 from dataclasses import dataclass, field
@@ -66,6 +67,7 @@ class ClusterWorkers:
         self._hosts: dict[Link, list[_Slot]] = {}
         self._numbers = count()
         self._unassigned: dict[Job, _Task] = {}
+        self._begun: dict[Job, float] = {}
         self._typical_seconds = 2 * _BATCH_SECONDS
         self._breakdown: Exception | None = None
         with ExitStack() as stack:
@@ -110,6 +112,12 @@ class ClusterWorkers:
             reports += self._take_in(events.get())
         self._reassign()
         return reports
+
+    def running(self) -> dict[Job, float]:
+        """A slot runs its tasks in turn, so one has begun when it is first seen at the front."""
+        now, fronts = time.monotonic(), (islice(s.tasks, 1) for s in self._slots.values())
+        self._begun = {job: self._begun.get(job, now) for front in fronts for job in front}
+        return {job: now - since for job, since in self._begun.items()}
 
     def cancel(self, jobs: Collection[Job]) -> None:
         for job in jobs:
