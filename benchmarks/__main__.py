@@ -23,6 +23,7 @@ from benchmarks.tasks import CACHE, all_tasks
 
 SUITES = ("candidates", "time", "machinery", "estimate", "methods", "functions", "commands")
 MEASURES = (*machinery.MEASURES, *cluster.MEASURES)
+TIMED = [name for name, task in all_tasks().items() if task.timed or task.large]
 QUICK = {
     "tasks": ["diamonds_lightgbm", "lending_xgboost", "reviews_text"],
     "seeds": [0],
@@ -37,7 +38,7 @@ def parse_arguments():
     parser.add_argument("--quick", action="store_true", help="three tasks and one seed")
     parser.add_argument("--tables", type=Path, help="a folder of further tables")
     parser.add_argument("--suites", nargs="*", choices=SUITES, default=SUITES)
-    parser.add_argument("--tasks", nargs="+", choices=all_tasks(), default=list(all_tasks()))
+    parser.add_argument("--tasks", nargs="+", choices=all_tasks(), default=TIMED)
     parser.add_argument("--shapes", nargs="+", choices=all_shapes(), default=list(all_shapes()))
     parser.add_argument("--methods", nargs="+", choices=wide.METHODS, default=wide.METHODS)
     tools = (*fixed_candidates.TOOLS, *fixed_time.PEERS, "race_unguided")
@@ -65,7 +66,7 @@ def measurements(options, tasks):
                 if suite in options.suites:
                     yield from ({"suite": suite} | case | row for row in rows(options, task, seed))
     if "estimate" in options.suites:
-        for task in tasks:
+        for task in (task for task in tasks if not task.large):
             yield {"suite": "estimate", "task": task.name} | fixed_candidates.measure_estimate(task)
     for measure in MEASURES if "machinery" in options.suites else ():
         for figure, value in measure() if measure.__name__ in options.measures else ():
@@ -88,6 +89,8 @@ def _candidates(options, task, seed):
 
 
 def _time(options, task, seed):
+    if task.large:
+        return
     for tool, keys in (("race", {}), ("race_unguided", {"sampler": "sobol"})):
         for budget in options.budgets if tool in options.tools else ():
             yield {"tool": tool} | fixed_time.measure_race(task, seed, budget, **keys)
@@ -102,8 +105,8 @@ def main():
     # As pip does when it installs: the peers have their bytecode too.
     for package in ("halvetune", "benchmarks"):
         compileall.compile_dir(Path(__file__).parents[1] / package, quiet=1)
-    available = [task for task in all_tasks().values() if tables.prepare(task, options.tables)]
-    tasks = [task for task in available if task.name in options.tasks]
+    asked = map(all_tasks().get, options.tasks)
+    tasks = [task for task in asked if tables.prepare(task, options.tables)]
     with options.results.open("a" if options.append else "w", buffering=1) as results:
         for row in measurements(options, tasks):
             for stream in (results, sys.stderr):

@@ -14,15 +14,17 @@ TOOLS = ("race", "scikit-learn", "halving", "randomized")
 def measure(task, seed, tool):
     drawn = np.random.default_rng(seed).permutation(len(task.pool))[:N_CANDIDATES]
     candidates = [task.pool[place] for place in drawn]
-    scores, cpu_seconds = (each[drawn] for each in reference.pool_results(task))
     seconds, best_params = _search(task, seed, tool, task.grids(candidates))
     winner = [_comparable(forms) for forms in candidates].index(_comparable(best_params))
-    return {
+    row = {
         "seconds": seconds,
-        "regret": reference.regret(scores[winner], scores),
         "test_score": reference.score_on_test_rows(task.name, candidates[winner]),
-        "exhaustive_seconds": cpu_seconds.sum() / N_CORES,
     }
+    if task.large:  # Scoring its whole pool would take hours.
+        return row
+    scores, cpu_seconds = (each[drawn] for each in reference.pool_results(task.name))
+    regret = reference.regret(scores[winner], scores)
+    return row | {"regret": regret, "exhaustive_seconds": cpu_seconds.sum() / N_CORES}
 
 
 def _search(task, seed, tool, grids):

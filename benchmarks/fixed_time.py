@@ -11,7 +11,7 @@ NO_WINNER = {"regret": 1.0, "test_score": None}  # As good as a guess.
 
 def seconds_for(task, budget):
     """A budget counts the pool's average cross-validation, spread over the cores."""
-    return budget * reference.pool_results(task)[1].mean() / N_CORES
+    return budget * reference.pool_results(task.name)[1].mean() / N_CORES
 
 
 def measure_race(task, seed, budget, **keys):
@@ -36,5 +36,5 @@ def measure_peer(task, seed, tuner, budgets):
 
 def _quality(task, forms):
     scores, test_score = reference.judged(task, forms)
-    regret = reference.regret(scores.mean(), reference.pool_results(task)[0])
+    regret = reference.regret(scores.mean(), reference.pool_results(task.name)[0])
     return {"regret": regret, "test_score": test_score}

@@ -34,7 +34,9 @@ def present(results, plot_path):
 
 def _candidates(rows):
     def by_tool(figure):
-        return rows.pivot_table(figure, ["task", "seed"], "tool")
+        return rows.reindex(columns=["task", "seed", "tool", figure]).pivot_table(
+            figure, ["task", "seed"], "tool"
+        )
 
     seconds = by_tool("seconds").assign(exhaustive=by_tool("exhaustive_seconds").max(axis=1))
     yield seconds.groupby("task").mean().add_suffix(" s")
@@ -58,8 +60,8 @@ def _candidates(rows):
 
 def _by_task(figures, average):
     table = figures.groupby("task").agg(average)
-    held_out = [name for name in table.index if all_tasks()[name].held_out]
-    totals = {"all": table.agg(average), "held out": table.loc[held_out].agg(average)}
+    sizes = ["large" if all_tasks()[name].large else "small" for name in table.index]
+    totals = {f"all {size}": rows.agg(average) for size, rows in table.groupby(sizes)}
     return pd.concat([table, pd.DataFrame(totals).T])
 
 

@@ -1,7 +1,7 @@
-"""Full cross-validation and test scores by scikit-learn alone, cached on disk, and regret."""
+"""A winner's cross-validation and test score by scikit-learn alone, cached on disk, and regret."""
 
-import time
 import warnings
+from functools import cache
 
 import numpy as np
 from joblib import Memory, Parallel, delayed
@@ -9,22 +9,21 @@ from sklearn.metrics import get_scorer
 from sklearn.model_selection import cross_validate
 from threadpoolctl import threadpool_limits
 
+from benchmarks.replay.recording import Recording
 from benchmarks.shapes import task_named
-from benchmarks.tasks import CACHE, N_CORES, all_tasks
+from benchmarks.tasks import CACHE, N_CORES, N_FOLDS, all_tasks
 
 memory = Memory(CACHE / "scores", verbose=0)
 
 
 @memory.cache
 def cross_validated(name, forms):
-    """Each fold's score, and the CPU seconds that all folds took on one thread."""
     task = all_tasks()[name]
     X, y, groups = task.load()
     model = task.model(forms)
     with threadpool_limits(1), warnings.catch_warnings(action="ignore"):
-        start = time.process_time()
         folds = cross_validate(model, X, y, groups=groups, cv=task.splitter(), scoring=task.scoring)
-    return folds["test_score"], time.process_time() - start
+    return folds["test_score"]
 
 
 @memory.cache
@@ -38,20 +37,15 @@ def score_on_test_rows(name, forms):
 def judged(task, forms):
     """A winner's fold scores and test score."""
     both = (cross_validated, score_on_test_rows)
-    (scores, _), test_score = Parallel(N_CORES)(delayed(each)(task.name, forms) for each in both)
+    scores, test_score = Parallel(N_CORES)(delayed(each)(task.name, forms) for each in both)
     return scores, test_score
 
 
-def pool_results(task):
-    """The mean score and the CPU seconds of each candidate in the task's pool."""
-    return _pool_results(task.name)
-
-
-@memory.cache
-def _pool_results(name):
-    pool = all_tasks()[name].pool
-    results = Parallel(N_CORES)(delayed(cross_validated)(name, forms) for forms in pool)
-    return np.array([(scores.mean(), seconds) for scores, seconds in results]).T
+@cache
+def pool_results(name):
+    """The mean score and the CPU seconds of all folds, for each candidate in the task's pool."""
+    recording = Recording(all_tasks()[name])
+    return recording.scores, N_FOLDS * recording.seconds
 
 
 def regret(score, pool_scores):

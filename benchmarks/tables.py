@@ -30,6 +30,8 @@ def _coded(task, frame):
     if task.classes:  # Most frequent first, so that 1 is the rare class of a binary target.
         codes = {label: code for code, label in enumerate(frame[task.target].value_counts().index)}
         frame[task.target] = frame[task.target].map(codes)
+    if task.one_hot:
+        frame = pd.get_dummies(frame, dtype=float)
     for name in frame.columns.difference(frame.select_dtypes("number").columns):
         if name != task.text:
             frame[name] = pd.factorize(frame[name], sort=True)[0]

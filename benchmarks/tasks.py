@@ -1,7 +1,7 @@
 """The benchmark's tasks as scikit-learn objects. Nothing here imports halvetune: peers use it."""
 
 import importlib
-from dataclasses import dataclass, field
+from dataclasses import asdict, dataclass, field
 from functools import cached_property
 from pathlib import Path
 
@@ -23,9 +23,13 @@ class Task:
     target: str
     scoring: str
     estimator: dict
-    space: dict
+    space: dict | list
     about: str = ""
-    held_out: bool = False
+    timed: bool = False
+    large: bool = False
+    unseen: bool = False
+    grid: bool = False
+    one_hot: bool = False
     classes: bool = False
     drop: list = field(default_factory=list)
     rows: int | None = None
@@ -36,6 +40,12 @@ class Task:
     cv: int | None = None
 
     pool_size = 120
+
+    @property
+    def identity(self):
+        """All that a fit's score depends on, but for its candidate."""
+        idle = ("about", "timed", "large", "unseen", "grid", "space")
+        return {name: value for name, value in asdict(self).items() if name not in idle}
 
     def path(self, part):
         return CACHE / self.name / f"{part}.parquet"
@@ -97,22 +107,29 @@ class Task:
 
     @cached_property
     def pool(self):
-        """The random candidates that regret is measured against, in the spec's forms."""
-        space = {
-            name: values
-            if isinstance(values, list)
-            else next(getattr(stats, law)(*args) for law, args in values.items())
-            for name, values in self.space.items()
-        }
+        """The candidates that regret is measured against, in the spec's forms."""
+        if self.grid:
+            return list(model_selection.ParameterGrid(self.space))
+        laws = [{name: law(values) for name, values in each.items()} for each in self.subspaces]
         return [
             {name: value.item() if hasattr(value, "item") else value for name, value in p.items()}
-            for p in model_selection.ParameterSampler(space, self.pool_size, random_state=0)
+            for p in model_selection.ParameterSampler(laws, self.pool_size, random_state=0)
         ]
+
+    @property
+    def subspaces(self):
+        return self.space if isinstance(self.space, list) else [self.space]
 
     @staticmethod
     def grids(candidates):
         """A grid of one point for each, so that every tool tries exactly these."""
         return [{name: [form] for name, form in forms.items()} for forms in candidates]
+
+
+def law(values):
+    if isinstance(values, list):
+        return values
+    return next(getattr(stats, name)(*arguments) for name, arguments in values.items())
 
 
 def build(form):

@@ -12,6 +12,7 @@ import numpy as np
 from sklearn.metrics import get_scorer
 from sklearn.model_selection import cross_val_score
 
+from benchmarks.peers import spaces
 from benchmarks.tasks import N_CORES, all_tasks
 
 
@@ -26,9 +27,7 @@ class Tuning:
         return self.started + self.seconds - time.time()
 
     def forms(self, picks):
-        """Choices are tuned by their place in the list."""
-        space = self.task.space
-        return {n: space[n][v] if isinstance(space[n], list) else v for n, v in picks.items()}
+        return spaces.forms(self.task.space, picks)
 
     def score(self, picks, fold, threads=1):
         train, validation = fold
@@ -46,18 +45,8 @@ def optuna_tpe(tuning):
 
     from benchmarks.peers.studies import in_processes
 
-    def suggest(trial, name, values):
-        match values:
-            case {"loguniform": [low, high]}:
-                return trial.suggest_float(name, low, high, log=True)
-            case {"uniform": [low, width]}:
-                return trial.suggest_float(name, low, low + width)
-            case {"randint": [low, high]}:
-                return trial.suggest_int(name, low, high - 1)
-        return trial.suggest_categorical(name, range(len(values)))
-
     def objective(trial):
-        picks = {name: suggest(trial, name, values) for name, values in tuning.task.space.items()}
+        picks = spaces.suggested(trial, tuning.task.space)
         scores = []
         for fold in tuning.folds:
             if scores and trial.should_prune():
@@ -80,21 +69,11 @@ def optuna_tpe(tuning):
 def flaml_tuner(tuning, evaluate):
     from flaml import BlendSearch, tune
 
-    def domain(values):
-        match values:
-            case {"loguniform": [low, high]}:
-                return tune.loguniform(low, high)
-            case {"uniform": [low, width]}:
-                return tune.uniform(low, low + width)
-            case {"randint": [low, high]}:
-                return tune.randint(low, high)
-        return tune.choice(list(range(len(values))))
-
     def objective(picks):
         tuning.say(picks, score := float(evaluate(picks)))
         return {"score": score}
 
-    space = {name: domain(values) for name, values in tuning.task.space.items()}
+    space = spaces.for_flaml(tuning.task.space)
     goal = {"metric": "score", "mode": "max"}
     searcher = BlendSearch(space=space, seed=tuning.seed, **goal)  # FLAML's default.
     seconds = max(0.01, tuning.seconds_left)

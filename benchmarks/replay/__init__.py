@@ -1,0 +1,1 @@
+"""Searches replayed over recorded fits, on a simulated clock."""
