@@ -13,7 +13,7 @@ from joblib import Memory, Parallel, delayed
 
 from benchmarks import tables
 from benchmarks.replay import ours, peers
-from benchmarks.replay.draws import Draw
+from benchmarks.replay.draws import Draw, OpenDraw
 from benchmarks.replay.recording import Recording
 from benchmarks.tasks import CACHE, N_CORES, N_FOLDS, all_tasks
 
@@ -30,6 +30,9 @@ def parse_arguments():
     parser.add_argument("--seeds", type=int, default=50)
     parser.add_argument("--budgets", nargs="+", type=int, help="in cross-validations, as 5 20 80")
     parser.add_argument("--peers", nargs="*", choices=peers.TUNERS, default=list(peers.TUNERS))
+    parser.add_argument(
+        "--whole-space", action="store_true", help="under budgets, go beyond the pool; slow"
+    )
     parser.add_argument(
         "--try",
         dest="changes",
@@ -60,10 +63,13 @@ def replayed(task, options):
     for change in (AS_IT_IS, *options.changes):
         with changed(change):
             recording = Recording(task)
-            draws = [Draw(recording, seed) for seed in range(options.seeds)]
+            draws = [
+                (OpenDraw if options.whole_space else Draw)(recording, seed)
+                for seed in range(options.seeds)
+            ]
             for draw in draws:
                 rows += [{"tool": change, "seed": draw.seed} | row for row in _ours(draw, limits)]
-    for tuner in options.peers if limits else ():
+    for tuner in options.peers if limits and not options.whole_space else ():
         for draw in draws:
             winners = peer_winners(tuner, task, draw.seed, list(limits.values()), draw)
             for budget, winner in zip(limits, winners, strict=True):
@@ -105,8 +111,8 @@ def summary(rows, keys):
     )
 
 
-def against_peers(rows):
-    """Our regret less each peer's, task by task."""
+def against_the_rest(rows):
+    """Our regret less that of each peer or change, task by task."""
     regrets = rows.pivot_table("regret", ["budget", "task"], "tool")
     gaps = regrets.drop(columns=AS_IT_IS).rsub(regrets[AS_IT_IS], axis=0).groupby("budget")
     return (gaps.mean().map("{:+.3f} +/- ".format) + gaps.sem().map("{:.3f}".format)).reset_index()
@@ -125,7 +131,7 @@ def main():
     rows = pd.concat(Parallel(N_CORES, batch_size=1)(delayed(replayed)(t, options) for t in tasks))
     rows["regret"] = rows.regret.clip(upper=_WORST_REGRET)
     if options.budgets:
-        shown = [summary(rows, ["budget", "kind", "tool"]), against_peers(rows)]
+        shown = [summary(rows, ["budget", "kind", "tool"]), against_the_rest(rows)]
     else:
         by_task = rows[rows.tool == AS_IT_IS].groupby(["kind", "task"])
         each = by_task.agg(

@@ -2,6 +2,7 @@
 
 import json
 import time
+from copy import copy
 from dataclasses import asdict, replace
 from functools import cache, cached_property
 
@@ -15,10 +16,12 @@ from halvetune.fitting.evaluator import Evaluator
 from halvetune.fitting.fidelity import fidelity_of
 from halvetune.fitting.training import thin
 from halvetune.models.pipelines import last_step
+from halvetune.space.samplers import draw
 from halvetune.spec import load_spec
 from halvetune.spec.building.request import plan_spec
 
 _CACHE_BYTES = 2**29
+_SOBOL_POINTS = 2**14
 
 
 class Recording:
@@ -34,7 +37,16 @@ class Recording:
         self._path = CACHE / task.name / f"fits-{joblib.hash(task.identity)[:8]}.jsonl"
         lines = self._path.read_text().splitlines() if self._path.exists() else ()
         self._stored = dict(map(json.loads, lines))
-        self.result, self._likeness = cache(self._result), cache(self._likeness)
+        self.result, self._likeness = cache(self._result), cache(self._likeness_of)
+
+    def of_whole_space(self, seed):
+        """The same fits on disk, but numbered by Sobol points and not by the pool."""
+        space = plan_spec(load_spec(self.task.spec(param_distributions=self.task.space)))
+        other = copy(self)
+        candidates = draw(space.candidates.space, "sobol", _SOBOL_POINTS, seed)
+        other.plan = replace(self.plan, candidates=candidates)
+        other.result, other._likeness = cache(other._result), cache(other._likeness_of)
+        return other
 
     @cached_property
     def scores(self):
@@ -64,7 +76,7 @@ class Recording:
         stored = self._stored[key]
         return Result(job, **stored | {"scores": tuple(stored["scores"])})
 
-    def _likeness(self, candidate, thinning):
+    def _likeness_of(self, candidate, thinning):
         """A changed rule of thinning then records only the fits that it changes."""
         if not thinning:
             return self.plan.params_digest(candidate)

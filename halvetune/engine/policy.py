@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections import deque
-from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
+from collections.abc import Callable, Generator, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import chain
 
@@ -76,27 +76,3 @@ class Policy(ABC):
     def winning_rung(self, rung: int) -> int:
         """Where a leader of `rung` is scored, to be the winner of a search that is cut short."""
         return rung
-
-    def second_chances(
-        self, candidates: Iterable[int], rung: int, last_rung: int
-    ) -> Generator[list[Job], None, dict[int, int]]:
-        """Try those whom too few rows may have held back on one fold of each higher rung.
-
-        Gives the first rung on which each of them works.
-        """
-        ladder, cured = self.ladder, {}
-        folds = {c: fold for c in candidates if (fold := self._stunted_fold(c, rung)) is not None}
-        for above in range(rung + 1, last_rung + 1):
-            trials = {c: ladder.jobs(c, above, [f])[0] for c, f in folds.items() if c not in cured}
-            yield list(trials.values())
-            for candidate, job in trials.items():
-                result = ladder.results.get(job)
-                if result and not (result.error or result.stunted):
-                    cured[candidate] = above
-        return cured
-
-    def _stunted_fold(self, candidate: int, rung: int) -> int | None:
-        results = self.ladder.finished(candidate, rung)
-        suspects = [result for result in results if result.error] or results
-        stunted = suspects and all(result.stunted for result in suspects)
-        return suspects[0].job.fold if stunted else None

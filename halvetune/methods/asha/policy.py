@@ -7,6 +7,7 @@ from collections import deque
 from halvetune.engine.jobs import Job
 from halvetune.engine.ladder import Ladder
 from halvetune.engine.policy import Field, Policy, Task
+from halvetune.engine.second_chances import SecondChances
 
 
 class Asha(Policy):
@@ -47,15 +48,20 @@ class Asha(Policy):
             if not math.isnan(self.ladder.score(candidate, rung)):
                 return
 
-    def _trial(self, candidate: int, rung: int) -> Task:
-        ladder = self.ladder
-        while rung <= ladder.top and candidate not in ladder.entries[rung]:
+    def _trial(self, candidate: int, first_rung: int) -> Task:
+        ladder, chances = self.ladder, SecondChances(self.ladder)
+        for rung in range(first_rung, len(self.rungs)):
+            if candidate in ladder.entries[rung]:
+                return
+            if chances.are_due(rung) and not (yield from chances.give(rung)):
+                if chances.are_due(rung + 1):
+                    continue
+                return
             yield ladder.enter([candidate], rung, ladder.all_folds)
-            if self._arrive(candidate, rung):
-                rung += 1
-            else:
-                cured = yield from self.second_chances([candidate], rung, ladder.top)
-                rung = cured.get(candidate, ladder.top + 1)
+            if not self._arrive(candidate, rung):
+                chances.note([candidate], rung)
+                if not chances.are_due(rung + 1):
+                    return
 
     def _arrive(self, candidate: int, rung: int) -> bool:
         """Record the candidate's score, and say whether it goes on."""

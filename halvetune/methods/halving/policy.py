@@ -1,15 +1,17 @@
 """Synchronous successive halving. With a single rung, it is a full search."""
 
 from halvetune.engine.policy import Policy, Task
+from halvetune.engine.second_chances import SecondChances
 
 
 class Halving(Policy):
     def conclude(self) -> Task:
         promoted = list(self.field.candidates)
         reserves: list[int] = []  # Those who were cut, best first.
-        cured: dict[int, int] = {}
+        chances = SecondChances(self.ladder)
         for rung in range(len(self.rungs)):
-            entrants = list(dict.fromkeys(promoted + [c for c, at in cured.items() if at == rung]))
+            cured = yield from chances.give(rung)
+            entrants = list(dict.fromkeys(promoted + cured))
             yield from self._judge(entrants, rung)
             while not (ranked := self.ladder.ranked(rung, entrants)) and reserves:
                 # Everyone failed here, which says nothing against those who were cut below.
@@ -20,8 +22,7 @@ class Halving(Policy):
             if rung < self.ladder.top:
                 promoted = self._survivors(ranked, rung)
                 going_on = set(promoted)
-                cut = [c for c in entrants if c not in going_on]
-                cured |= yield from self.second_chances(cut, rung, self.ladder.top)
+                chances.note((c for c in entrants if c not in going_on), rung)
                 reserves = [c for c in ranked if c not in going_on] + reserves
 
     def _judge(self, entrants: list[int], rung: int) -> Task:

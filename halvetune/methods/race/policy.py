@@ -4,7 +4,7 @@ It runs one wave of candidates after another, and so is the same for any number 
 time budget an idle worker does not wait for a wave to end, and takes the next candidate.
 """
 
-from collections import defaultdict, deque
+from collections import deque
 from collections.abc import Iterator, Sequence
 from itertools import chain
 from random import Random
@@ -16,6 +16,7 @@ import numpy as np
 from halvetune.engine.jobs import Job
 from halvetune.engine.ladder import Entry, Ladder
 from halvetune.engine.policy import Field, Policy, Task
+from halvetune.engine.second_chances import SecondChances
 from halvetune.methods.race.finals import Finals
 from halvetune.methods.race.fold_agreement import (
     FoldAgreement,
@@ -49,6 +50,7 @@ class Race(Policy):
         self._sampler = sampler
         self._promotion = Promotion(places, layout_of, ladder.schedule.open_ended)
         self._finals = Finals(ladder)
+        self._chances = SecondChances(ladder, self._full)
         self._agreement = FoldAgreement(ladder.all_folds, 1, folds_agree=True)
         self._probed = Random(0).sample(range(places[0]), n_probed(ladder.schedule))
         self._is_probing = bool(self._probed)
@@ -100,14 +102,15 @@ class Race(Policy):
         return None if winner is None else Entry(winner, self.ladder.top)
 
     def likely_jobs(self) -> list[Job]:
-        """The finalists' further folds, the leader's first."""
+        """The finalists' further folds, in the order in which they may be asked for."""
         ladder = self.ladder
         if self._full == ladder.top or not self._full:
             return []
         leaders = (
             self._finals.contenders or ladder.ranked(self._full)[: self.rungs[-1].n_candidates]
         )
-        return [job for c in leaders for job in ladder.jobs(c, ladder.top, self._agreement.order)]
+        by_leader = [ladder.jobs(each, ladder.top, self._agreement.order) for each in leaders]
+        return [job for jobs in zip(*by_leader, strict=True) for job in jobs]
 
     def winning_rung(self, rung: int) -> int:
         return self.ladder.top
@@ -166,6 +169,8 @@ class Race(Policy):
                 yield self._wave(
                     [queued.popleft() for _ in range(len(queued) if whole else 1)], rung
                 )
+            elif self._chances.are_due(rung):
+                yield self._wave([], rung)
             if self._is_outstanding(rung):
                 return
 
@@ -193,16 +198,13 @@ class Race(Policy):
         (candidates, rung, n_folds), ladder = wave, self.ladder
         folds = self._agreement.order[:n_folds]
         self._busy[rung].update(candidates)
-        yield ladder.enter(candidates, rung, folds)
+        cured = yield from self._chances.give(rung, beside=ladder.enter(candidates, rung, folds))
         self._busy[rung].difference_update(candidates)
         for candidate in candidates:
             self._tell(Entry(candidate, rung), folds)
-        cured = yield from self.second_chances(candidates, rung, self._full)
-        by_rung = defaultdict(list)
-        for candidate, above in cured.items():
-            by_rung[above].append(candidate)
-        for above, joining in sorted(by_rung.items()):
-            yield from self._run(self._wave(joining, above))
+        self._chances.note(candidates, rung)
+        if joining := [each for each in cured if each not in ladder.entries[rung]]:
+            yield from self._run(self._wave(joining, rung))
 
     def _tell(self, entry: Entry, folds: Sequence[int]) -> None:
         scores, results = self.ladder.fold_scores(*entry, folds), self.ladder.finished(*entry)
