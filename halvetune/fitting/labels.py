@@ -11,6 +11,10 @@ from sklearn.utils.metaestimators import available_if
 UNLABELLED = -1  # scikit-learn's mark for semi-supervised models.
 
 
+def labelled(rows: Any, y: Any) -> Any:
+    return rows[y[rows] != UNLABELLED]
+
+
 def labels_by_code(y: Any, positive: Any) -> Any:
     """Sorted, but with the positive label of two last, where libraries expect it."""
     labels = np.unique(y)

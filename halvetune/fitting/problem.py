@@ -12,7 +12,7 @@ from halvetune.data.folds import Fold
 from halvetune.data.preprocess import Preprocessing, Preprocessor
 from halvetune.engine.jobs import DUMMY, Job, Result
 from halvetune.fitting.candidate_params import CandidateParams
-from halvetune.fitting.labels import UNLABELLED
+from halvetune.fitting.labels import labelled
 from halvetune.fitting.shortages import Shortage
 from halvetune.models.columns import intake_of
 from halvetune.models.conditions import LabelView, Stopping
@@ -101,8 +101,7 @@ class Problem:
 
     def labelled(self, rows: Rows, data: Dataset | None = None) -> Rows:
         """Those of the rows that can be scored."""
-        y = (data or self.data).y
-        return rows[y[rows] != UNLABELLED] if self.has_unlabelled_rows else rows
+        return labelled(rows, (data or self.data).y) if self.has_unlabelled_rows else rows
 
     def lineage(self, job: Job, forms: dict[str, Any]) -> tuple[str, float, int]:
         """Equal for jobs whose models differ only in how far they have grown."""

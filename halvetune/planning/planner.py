@@ -11,7 +11,7 @@ from halvetune.data.overlap import require_new_rows
 from halvetune.data.targets import positive_label, with_checked_target
 from halvetune.errors import MistakeCollector, mistake
 from halvetune.fitting.candidate_params import is_scalar
-from halvetune.fitting.labels import UNLABELLED
+from halvetune.fitting.labels import labelled
 from halvetune.fitting.problem import Problem
 from halvetune.fitting.scoring import needs_whole_model
 from halvetune.methods.base import method_named
@@ -124,8 +124,8 @@ def _demands(request: Request, data: Dataset, fit_params: dict[str, Any]) -> Dem
 def _scoring_only_labelled(
     data: Dataset, folds: tuple[Fold, ...], test: Dataset | None
 ) -> tuple[tuple[Fold, ...], Dataset | None]:
-    folds = tuple(Fold(train, scored[data.y[scored] != UNLABELLED]) for train, scored in folds)
-    test = test and test.take(np.flatnonzero(test.y != UNLABELLED))
+    folds = tuple(Fold(train, labelled(scored, data.y)) for train, scored in folds)
+    test = test and test.take(labelled(np.arange(len(test)), test.y))
     if not all(len(fold.validation) for fold in folds):
         raise mistake("cv", "a fold has no labelled row to score; remove cv, or use fewer folds")
     if test is not None and not len(test):

@@ -13,7 +13,6 @@ class Totals:
 
     n_folds: int = 0
     seconds: float = 0.0
-    fit_seconds: float = 0.0  # Without scoring.
 
     @property
     def mean_seconds(self) -> float:
@@ -62,5 +61,4 @@ class Tally:
         totals = self.totals[resource].setdefault(candidate, Totals())
         totals.n_folds += 1
         totals.seconds += result.seconds
-        totals.fit_seconds += result.fit_seconds
         return False

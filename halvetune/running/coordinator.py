@@ -68,7 +68,7 @@ class Coordinator:
 
     def dispatch(self, workers: Workers) -> None:
         if self.search.finished:
-            workers.cancel(self.search.abandon())
+            workers.cancel([*self.search.abandon(), *self.refits.abandon(self.search)])
         idle, taken = workers.idle(), []
         for worker in idle:
             # Asking the search for a job may be what shows who has won.

@@ -45,6 +45,16 @@ class Refits:
         limit = self._plan.settings.fit_timeout
         return limit and limit * _PATIENCE * self._plan.problem.refit_scale(job.resource)
 
+    def abandon(self, search: Search) -> list[Job]:
+        """Those of leaders who have lost, which the caller should stop."""
+        winner = search.winner()
+        needed = winner and search.refit_job(winner)
+        running = (job for job, report in self._reports.items() if report is None)
+        unneeded = [job for job in running if job != needed]
+        for job in unneeded:
+            del self._reports[job]
+        return unneeded
+
     def record(self, report: Report) -> None:
         self._reports[report.result.job] = report
 

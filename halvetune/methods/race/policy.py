@@ -48,7 +48,7 @@ class Race(Policy):
         self._full = ladder.schedule.first_full_rung
         places = [rung.n_candidates for rung in self.rungs[: self._full + 1]]
         self._sampler = sampler
-        self._promotion = Promotion(places, layout_of, ladder.schedule.open_ended)
+        self._promotion = Promotion(places, layout_of)
         self._finals = Finals(ladder)
         self._chances = SecondChances(ladder, self._full)
         self._agreement = FoldAgreement(ladder.all_folds, 1, folds_agree=True)
@@ -64,7 +64,6 @@ class Race(Policy):
     def conclude(self) -> Task:
         if not self.ladder.schedule.anytime:
             yield from self._open()
-        self._is_spent = True
         while wave := next(self._waves(range(len(self.rungs)), whole=True), None):
             yield from self._run(wave)
 
@@ -98,7 +97,8 @@ class Race(Policy):
 
     def sure_winner(self) -> Entry | None:
         is_last = self._busy[-1] and not any(self._busy[:-1]) and self._has_started_all
-        winner = self._finals.sole_contender() if is_last else None
+        is_sure = is_last and not self.ladder.schedule.open_ended
+        winner = self._finals.sole_contender() if is_sure else None
         return None if winner is None else Entry(winner, self.ladder.top)
 
     def likely_jobs(self) -> list[Job]:
@@ -166,9 +166,8 @@ class Race(Policy):
                 if due:
                     yield _Wave(due if whole else due[:1], rung, n_folds)
             elif queued := self._queue(rung, whole):
-                yield self._wave(
-                    [queued.popleft() for _ in range(len(queued) if whole else 1)], rung
-                )
+                n_taken = len(queued) if whole else 1
+                yield self._wave([queued.popleft() for _ in range(n_taken)], rung)
             elif self._chances.are_due(rung):
                 yield self._wave([], rung)
             if self._is_outstanding(rung):
@@ -182,6 +181,7 @@ class Race(Policy):
                     break
                 queued.append(entry.candidate)
         elif not (queued or self._is_outstanding(rung)):
+            self._promotion.rank_the_field(is_whole=self._has_started_all and not self._busy[0])
             # Finalists may fail on a later fold.
             is_empty = self._full == rung < self.ladder.top and self._finals.have_all_failed
             queued += self._promotion.wave(rung, needs_more=is_empty and not self._busy[rung])
@@ -230,5 +230,4 @@ class Race(Policy):
 
     @property
     def _has_started_all(self) -> bool:
-        is_endless = self.ladder.schedule.open_ended
-        return not is_endless and len(self._sampler.started) >= len(self.field.candidates)
+        return len(self._sampler.started) >= len(self.field.candidates)

@@ -20,8 +20,8 @@ _EXPLORATION = 0.75  # A forecast picks by its mean plus this many standard devi
 _SMALLEST_WAVE = 2  # One would leave the second core idle.
 # The shortfall that is the unit of merits: all take the first rung, but only good ones go on.
 _QUANTILE_OF_ALL, _QUANTILE_OF_PROMOTED = 0.25, 0.5
-# Ranking all anew takes the longer the more there are, so an endless field waits to grow by this.
-_GROWTH_OF_AN_ENDLESS_FIELD = 1.1
+# Ranking the field takes the longer the larger it is, so under a budget it first grows by this.
+_GROWTH_BEFORE_RANKING = 1.1
 
 
 @dataclass(frozen=True)
@@ -55,11 +55,10 @@ class _Rung:
 
 
 class Promotion:
-    def __init__(self, places: Sequence[int], layout_of: LayoutOf, is_endless: bool) -> None:
+    def __init__(self, places: Sequence[int], layout_of: LayoutOf) -> None:
         """`places` are those of each rung, up to the first at the full resource."""
         self._rungs = [_Rung(each) for each in places]
         self._layout_of = layout_of
-        self._growth = _GROWTH_OF_AN_ENDLESS_FIELD if is_endless else 1
         self._rows: dict[int, int] = {}  # Each candidate's place in the arrays.
 
     def tell(self, entry: Entry, score: float, overfit: float) -> None:
@@ -67,14 +66,26 @@ class Promotion:
         rung = self._rungs[entry.rung]
         rung.scores[entry.candidate] = score, score + _OVERFIT_BONUS * overfit
         rung.entered.add(entry.candidate)
-        if entry.rung or len(rung.scores) >= self._growth * len(self._rows):
-            for each in self._rungs[entry.rung :]:
+        for each in self._rungs[entry.rung :] if entry.rung else ():
+            each.has_news = True
+
+    def rank_the_field(self, *, is_whole: bool) -> None:
+        """Take in those who have been on the first rung since the last time."""
+        scores = self._rungs[0].scores
+        if len(scores) > len(self._rows) * (1 if is_whole else _GROWTH_BEFORE_RANKING):
+            self._candidates = sorted(scores)
+            self._rows = {candidate: row for row, candidate in enumerate(self._candidates)}
+            self._layout = self._layout_of(self._candidates)
+            self._first_scores = np.array([scores[each] for each in self._candidates])
+            columns = self._first_scores.T
+            self._first_merits = _Merits(*(merits(each, _QUANTILE_OF_ALL) for each in columns))
+            for each in self._rungs:
                 each.has_news = True
 
     def wave(self, rung: int, *, needs_more: bool = False) -> list[int]:
         """The next to enter the rung, best first; none if it has all who deserve it so far."""
         state = self._rungs[rung]
-        if not (state.has_news or needs_more) or not self._rank_the_field():
+        if not (state.has_news or needs_more) or not self._rows:
             return []
         below = self._merits(rung - 1)
         is_open = ~self._is_out(rung)
@@ -154,19 +165,6 @@ class Promotion:
         rows, scores = self._observed(rung)
         observed = standardized(merits(scores[:, 0], _QUANTILE_OF_PROMOTED))
         return forecast(self._layout.points, below.mean, rows, observed, 2 * self._n_places(rung))
-
-    def _rank_the_field(self) -> bool:
-        """False while nobody has been on the first rung."""
-        scores = self._rungs[0].scores
-        if len(scores) > len(self._rows) and len(scores) >= self._growth * len(self._rows):
-            self._candidates = sorted(scores)
-            self._rows = {candidate: row for row, candidate in enumerate(self._candidates)}
-            self._layout = self._layout_of(self._candidates)
-            self._first_scores = np.array([scores[each] for each in self._candidates])
-            self._first_merits = _Merits(
-                *(merits(c, _QUANTILE_OF_ALL) for c in self._first_scores.T)
-            )
-        return bool(self._rows)
 
     def _scores(self, rung: int) -> tuple[Any, Any]:
         """The rows that were on the rung, and their two scores."""
