@@ -1,6 +1,7 @@
 """The decisions of `race`, on made-up scores and without any fit."""
 
 import math
+from collections import Counter
 from fractions import Fraction
 from random import Random
 
@@ -9,7 +10,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from halvetune.engine.jobs import Result
+from halvetune.engine.jobs import UNTUNED, Job, Result
 from halvetune.engine.policy import Field
 from halvetune.engine.schedule import Schedule
 from halvetune.engine.search import Search
@@ -302,3 +303,11 @@ def test_it_ends_whoever_fails_or_is_set_aside(seed, shuffled, anytime, n_worker
             fails = job.candidate != sound and luck < 0.3
             search.record(scored(job, math.nan if fails else noisy(job), stunted=luck < 0.2))
     assert search.ladder.is_whole(search.winner())
+
+
+def test_under_a_budget_the_untuned_model_waits_for_a_candidate_with_all_folds():
+    schedule = Schedule("race", rungs_for(), THREE, shuffled_folds=True, anytime=True)
+    search = Search(schedule, race_policy, Field(range(90), baselines=[UNTUNED]))
+    jobs = [each.job for each in finish(search, noisy)]
+    before = jobs[: jobs.index(Job(UNTUNED, 27_000, 0))]
+    assert 5 in Counter(job.candidate for job in before if job.resource == 27_000).values()
