@@ -2,6 +2,7 @@
 
 import math
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -46,6 +47,11 @@ class Result:
     @property
     def seconds(self) -> float:
         return self.fit_seconds + self.score_seconds
+
+
+def mean_rounds(results: Iterable[Result]) -> int | None:
+    rounds = [result.rounds for result in results if result.rounds]
+    return round(sum(rounds) / len(rounds)) if rounds else None
 
 
 def cause(message: str) -> str:

@@ -86,6 +86,10 @@ class Ladder:
             jobs += self.jobs(candidate, rung, dict.fromkeys((*folds, *earlier)))
         return jobs
 
+    def at_full_resource(self) -> list[int]:
+        """The candidates with a score there on any fold, entered or not."""
+        return list(self._n_scored_at_top)
+
     def enter_incumbent(self) -> None:
         if self.incumbent is not None:
             self.enter([self.incumbent], self.top, self.all_folds)

@@ -46,6 +46,10 @@ class Search:
         self._fail_fast = FailFast(self.ladder, field)
         self._concluding = False
         self._closing: Entry | None = None
+        if winner := self.earlier.winner:  # So that it gives way only to a better one.
+            rung = self.policy.winning_rung(winner.rung)
+            jobs = self.ladder.jobs(winner.candidate, rung, self.ladder.all_folds)
+            self.policy.new_tasks.appendleft(batch for batch in [jobs])
         self._run_new_tasks()
         self._advance()
         # The untuned model may be slow, so under a budget it waits for one to compare it with.

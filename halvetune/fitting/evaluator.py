@@ -33,6 +33,7 @@ class Evaluator:
         self._stages = Stages(problem, Cache(cache_bytes // 3))
         self._trainer = Trainer(problem, Cache(cache_bytes // 3))
         self._shared = Cache(cache_bytes // 3)
+        self._shows_the_model = scoring.needs_whole_model(problem.scorers)
 
     def run(self, order: Order) -> Report:
         start = time.perf_counter()
@@ -87,7 +88,7 @@ class Evaluator:
             stopping=problem.stopping,
             rows_to_stop_on=stage.held.get("stopping"),
             shared=None if order.job.is_refit else self._shared,
-            is_thinned=problem.is_thinned(order.job),
+            only_ranks=problem.is_thinned(order.job) and not self._shows_the_model,
         )
         train = replace(stage.train, row_params=row_params)
         model, rounds = self._trainer.train(order, last_step(estimator), train, params, conditions)

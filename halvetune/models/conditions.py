@@ -72,7 +72,7 @@ class Conditions:
     rows_to_stop_on: Dataset | None = None  # If they were set aside before a pipeline's steps.
     fixed_rounds: int | None = None  # For a refit: where the winner's folds stopped.
     shared: Cache | None = None  # For work on the rows that is the same for other candidates.
-    is_thinned: bool = False  # The fit only ranks, so a likeness of the model will do.
+    only_ranks: bool = False  # It is thinned and only asked to predict, so a likeness will do.
     rounds_used: list[int] = field(default_factory=list)  # Each booster that stops adds its own.
 
 

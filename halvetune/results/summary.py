@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from halvetune.engine.jobs import BASELINES, Job, Result
+from halvetune.engine.jobs import BASELINES, Job, Result, mean_rounds
 from halvetune.engine.ladder import Entry, Ladder
 from halvetune.keys.scalars import write_yaml
 from halvetune.results.folder import LOG
@@ -35,6 +35,7 @@ class Ending:
     at_edges: Sequence[str] = ()
 
 
+@np.errstate(over="ignore", invalid="ignore")  # The squares of a diverged score may be infinite.
 def summarize(
     ending: Ending,
     ladder: Ladder,
@@ -103,12 +104,11 @@ def _best(
     ladder: Ladder,
     forms: Callable[[Job], dict[str, Any]],
 ) -> dict[str, Any]:
-    jobs = ladder.jobs(*entry, ladder.all_folds) if entry else []
-    results = [ladder.results[job] for job in jobs if job in ladder.results]
+    results = ladder.finished(*entry) if entry else []
+    jobs = [result.job for result in results]
     scores = [result.score for result in results if not result.error]
-    rounds = [result.rounds for result in results if result.rounds]
-    if refit and (len(scores) < len(jobs) or refit.job.resource != jobs[0].resource):
-        rounds = [refit.rounds] if refit.rounds else []  # It could not wait for the folds'.
+    # A short budget may have hurried the refit, or left a winner that only had a lower resource.
+    rounds = refit.rounds if refit and refit.rounds else mean_rounds(results)
     params = forms(refit.job if refit else jobs[0]) if scores else None
     return {
         "best_params": params,
@@ -119,7 +119,7 @@ def _best(
         "best_n_resources": jobs[0].resource if scores else None,
         "best_n_folds": len(scores),
         "best_candidate": entry.candidate if entry and scores else None,
-        "best_rounds": round(float(np.mean(rounds))) if rounds else None,
+        "best_rounds": rounds,
     }
 
 
@@ -165,7 +165,7 @@ def _is_noise(gaps: NDArray[np.float64], folds: dict[str, Any]) -> bool:
     """
     from scipy.special import stdtrit  # Slow to import, and `show` can do without.
 
-    if len(gaps) < 2 or not np.isfinite(gaps).all():
+    if len(gaps) < 2 or not np.isfinite(gaps.sum()):
         return False
     error = gaps.std(ddof=1) * math.sqrt(1 / len(gaps) + folds["scored_per_trained"])
     return bool(gaps.mean() <= stdtrit(len(gaps) - 1, _CONFIDENCE) * error)

@@ -37,7 +37,9 @@ class Coordinator:
         self.refits = Refits(plan)
         self.fatal: str | None = None
         self._plan = plan
-        self._patience = Patience(plan.settings.time_budget, self.pace)
+        self._patience = Patience(
+            plan.settings.time_budget, self.pace, has_tried=earlier.had_budget
+        )
         self._stopped: set[Job] = set()  # For being too slow.
         self._has_given_up_the_refit = False
         self._lends_threads = adapt(last_step(plan.problem.estimator)).rounds_alike_on_threads
@@ -122,7 +124,11 @@ class Coordinator:
         """Go on if there is time: winding down was quick, or slow fits have been set aside."""
         ended = self.search
         has_more = ended.cut_short or ended.too_slow
-        if self.fatal or not (has_more and self.budget.has_time_to_spare):
+        if (
+            self.fatal
+            or self.refits.was_hurried
+            or not (has_more and self.budget.has_time_to_spare)
+        ):
             return False
         earlier, too_slow = ended.earlier, ended.too_slow
         if not ended.cut_short:
@@ -146,11 +152,14 @@ class Coordinator:
         return search
 
     def _set_slow_fits_aside(self, workers: Workers) -> None:
+        search, protected = self.search, self._plan.protected
+        spared = self._plan.twins.get(protected, protected) if protected is not None else None
         for job, seconds in workers.running().items():
-            if job in self.search.in_flight and self._patience.has_run_out(job, seconds):
-                self._patience.note_stopped(workers.n_workers)
+            is_at_risk = job in search.in_flight and job.candidate != spared
+            if is_at_risk and self._patience.has_run_out(job, seconds):
                 self._stopped.add(job)
-                workers.cancel(self.search.set_aside(job))
+                workers.cancel(stopped := search.set_aside(job))
+                self._patience.note_stopped(len(stopped) / max(1, workers.n_workers))
 
     def _count(self, result: Result) -> bool:
         is_fatal = self._plan.settings.error_score == "raise" and not result.job.is_baseline

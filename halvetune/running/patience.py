@@ -10,14 +10,17 @@ _SHARE_OF_BUDGET = 0.05
 _LEAST_SECONDS = 0.3  # Less could be a busy machine's pause.
 _TIMES_THE_FIRST = 2  # A new worker's first fit may have to import or compile something.
 _LONGER_ON_A_RETRY = 4
+# Until a fit has finished, all may be equally slow. Then a worker is stopped only so often.
+_BLIND_STOPS = 3
 
 
 class Patience:
-    def __init__(self, budget_seconds: float | None, pace: Pace) -> None:
+    def __init__(self, budget_seconds: float | None, pace: Pace, *, has_tried: bool) -> None:
+        """`has_tried`: an earlier command had a budget, and so has made the blind stops."""
         self._pace = pace
         self._least = max(_LEAST_SECONDS, _SHARE_OF_BUDGET * (budget_seconds or 0))
         self._first_seconds: float | None = None
-        self._doublings = 0.0
+        self._blind_stops_left = 0.0 if has_tried else _BLIND_STOPS
         self._factor = 1
 
     def record(self, result: Result) -> None:
@@ -28,13 +31,13 @@ class Patience:
         if seconds < self._least:
             return False
         usual = max(self._pace.seconds(*job[:2]), self._pace.usual_seconds(job.resource))
-        # While nothing has finished, all may be slow, so each worker's next fit gets twice as long.
-        least = self._least if usual else self._least * 2**self._doublings
+        if not usual and self._blind_stops_left <= 0:
+            return False
         first = _TIMES_THE_FIRST * (self._first_seconds or 0)
-        return seconds > self._factor * max(least, first, _TIMES_THE_USUAL * usual)
+        return seconds > self._factor * max(self._least, first, _TIMES_THE_USUAL * usual)
 
-    def note_stopped(self, n_workers: int) -> None:
-        self._doublings += 1 / max(1, n_workers)
+    def note_stopped(self, share_of_workers: float) -> None:
+        self._blind_stops_left -= share_of_workers
 
     def lengthen(self) -> None:
         self._factor *= _LONGER_ON_A_RETRY

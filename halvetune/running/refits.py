@@ -1,8 +1,6 @@
 """The winner's fit on all rows. A leader may be refitted and then lose, so there can be several."""
 
-from statistics import fmean
-
-from halvetune.engine.jobs import Job
+from halvetune.engine.jobs import Job, mean_rounds
 from halvetune.engine.search import Search
 from halvetune.fitting.problem import Order, Report
 from halvetune.planning.plan import Plan
@@ -16,6 +14,7 @@ class Refits:
     def __init__(self, plan: Plan) -> None:
         self._plan = plan
         self._reports: dict[Job, Report | None] = {}  # None while it runs.
+        self.was_hurried = False  # One could not wait for the rounds of all its folds.
 
     @property
     def is_running(self) -> bool:
@@ -29,17 +28,17 @@ class Refits:
         if not (winner and settings.refit) or (job := search.refit_job(winner)) in self._reports:
             return None
         self._reports[job] = None
+        self.was_hurried |= bool(settings.early_stopping) and is_hurried
         return job
 
     def order(self, search: Search, job: Job, threads: int) -> Order:
         jobs = (job._replace(fold=fold) for fold in search.ladder.all_folds)
         folds = [search.ladder.results[each] for each in jobs if each in search.ladder.results]
-        rounds = [result.rounds for result in folds if result.rounds]
         is_quick = all(result.fit_seconds < _SECONDS_WORTH_THREADS for result in folds)
         # A model that is grown from earlier fits looks quicker on its folds than it is.
         if folds and is_quick and not self._plan.problem.growth:
             threads = 1
-        return self._plan.order(job, threads, round(fmean(rounds)) if rounds else None)
+        return self._plan.order(job, threads, mean_rounds(folds))
 
     def timeout(self, job: Job) -> float | None:
         limit = self._plan.settings.fit_timeout

@@ -3,6 +3,7 @@
 from typing import Any
 
 from halvetune.engine.earlier import Earlier
+from halvetune.engine.jobs import mean_rounds
 from halvetune.engine.ladder import Entry
 from halvetune.planning.plan import Plan
 from halvetune.results import folder as files
@@ -50,9 +51,8 @@ def resumed_loop(plan: Plan, claim: Claim, header: dict[str, Any], started: floa
     loop = Loop(plan, claim, earlier, recalled, started)
     if recalled.renumbered:  # The standings' numbers may mean other parameters now.
         standings = None
-    # A refit that could not wait for its folds' rounds is made again with them.
-    lacked_rounds = plan.settings.early_stopping and not (summary and has_whole_score(summary))
-    if standings and earlier.winner and folder.has(files.MODEL) and not lacked_rounds:
+    has_good_model = folder.has(files.MODEL) and not _was_hurried(plan, loop, summary)
+    if standings and earlier.winner and has_good_model:
         model = (folder.path / files.MODEL).read_bytes()
         test_scores = tuple(map(float, standings.test_scores))
         loop.coordinator.reuse_model(earlier.winner, model, test_scores)
@@ -63,6 +63,15 @@ def resumed_loop(plan: Plan, claim: Claim, header: dict[str, Any], started: floa
     if not folder.has(files.SPEC):
         folder.write(files.SPEC, plan.origin.spec_text().encode())
     return loop
+
+
+def _was_hurried(plan: Plan, loop: Loop, summary: dict[str, Any] | None) -> bool:
+    """Whether the earlier refit had to do without the rounds of some of its folds."""
+    if not (plan.settings.early_stopping and summary and summary["status"] == "budget"):
+        return False
+    ladder, job = loop.search.ladder, (summary["best_candidate"], summary["best_n_resources"])
+    folds = (result for each, result in ladder.results.items() if each[:2] == job)
+    return not has_whole_score(summary) or summary["best_rounds"] != mean_rounds(folds)
 
 
 def _is_complete(plan: Plan, standings: Standings | None) -> bool:

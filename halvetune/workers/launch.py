@@ -24,6 +24,8 @@ ONE_THREAD = {
 }
 # Or glibc hands each fit's arrays back to the kernel, and the next fit faults them in again.
 _KEEP_MEMORY = {"MALLOC_MMAP_THRESHOLD_": str(2**25), "MALLOC_TRIM_THRESHOLD_": str(2**27)}
+# A refit's threads wait for each other by spinning, which on a busy machine only delays them.
+_SPIN_BRIEFLY = {"GOMP_SPINCOUNT": "1000", "KMP_BLOCKTIME": "1"}
 _START_METHOD_VARIABLE = "HALVETUNE_START_METHOD"
 # A socket's path holds 107 bytes, of which the fork server's own names take 32.
 _LONGEST_SOCKET_FOLDER = 75
@@ -72,7 +74,7 @@ def _surroundings(variables: dict[str, str]) -> Iterator[None]:
     connect = _server_of(os.getpid()).connect_to_new_process
     with _one_at_a_time, signals_held(), ExitStack() as stack:
         for mapping, changes in (
-            (os.environ, _KEEP_MEMORY | ONE_THREAD | variables),
+            (os.environ, _KEEP_MEMORY | _SPIN_BRIEFLY | ONE_THREAD | variables),
             (vars(tempfile), {"tempdir": str(scratch_folder())}),  # For the fork server's socket.
             (vars(forkserver), {"connect_to_new_process": connect}),
             # Otherwise each worker would run the caller's script again.

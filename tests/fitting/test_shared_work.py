@@ -1,5 +1,6 @@
 """Candidates share bins and distances. At full size, that must not change a score's last bit."""
 
+import pickle
 from dataclasses import replace
 
 import lightgbm
@@ -133,3 +134,9 @@ def test_a_low_rung_finds_distances_once_and_scores_as_the_model_does(
     for adapter in (distances.SupportVectors, distances.NearestNeighbours):
         monkeypatch.delattr(adapter, "fit")
     assert shared == pytest.approx(scores(plan, 400, folds=[0]), abs=2e-3)
+
+
+def test_a_scorer_that_takes_the_model_gets_the_real_one_on_a_low_rung(plan_for):
+    plan = plan_for("sklearn.svm.SVC", {"C": [1, 2, 3, 4, 5, 6]}, scoring="roc_auc")
+    scorers = {"size": lambda model, X, y: len(pickle.dumps(model)) * model[-1].kernel.count("rbf")}
+    assert min(scores(replace(plan, problem=replace(plan.problem, scorers=scorers)), 400)) > 0

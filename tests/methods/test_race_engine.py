@@ -10,7 +10,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from halvetune.engine.earlier import Earlier
 from halvetune.engine.jobs import UNTUNED, Job, Result
+from halvetune.engine.ladder import Entry
 from halvetune.engine.policy import Field
 from halvetune.engine.schedule import Schedule
 from halvetune.engine.search import Search
@@ -311,3 +313,23 @@ def test_under_a_budget_the_untuned_model_waits_for_a_candidate_with_all_folds()
     jobs = [each.job for each in finish(search, noisy)]
     before = jobs[: jobs.index(Job(UNTUNED, 27_000, 0))]
     assert 5 in Counter(job.candidate for job in before if job.resource == 27_000).values()
+
+
+def test_time_running_out_prefers_the_best_on_the_full_size_folds_that_there_are():
+    search = new_search(anytime=True)
+    folds = {1: {0: 0.5, 1: 0.9}, 2: {0: 0.6}, 3: {1: 0.8, 2: 0.99}}
+    search.replay(
+        scored(Job(candidate, 27_000, fold), score)
+        for candidate, scores in folds.items()
+        for fold, score in scores.items()
+    )
+    finish(search, noisy, stop_after=12)
+    assert [entry.candidate for entry in search.policy.closing_entries()][:2] == [1, 3]
+
+
+@pytest.mark.parametrize("anytime", [False, True])
+def test_an_earlier_winner_gets_the_folds_that_it_lacked_before_all_else(anytime):
+    schedule = Schedule("race", rungs_for(), THREE, anytime=anytime)
+    search = Search(schedule, race_policy, Field(range(90)), earlier=Earlier(winner=Entry(7, 2)))
+    first = finish(search, noisy, stop_after=5)
+    assert [each.job for each in first] == search.ladder.top_jobs(7)

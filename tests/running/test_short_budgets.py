@@ -3,6 +3,7 @@
 import pytest
 
 import halvetune
+from halvetune.running.budget import Budget
 from halvetune.ui.summary_words import headline, summary_lines
 from tests.made_up import late_bloomers
 
@@ -71,3 +72,42 @@ def test_a_slow_untuned_model_does_not_hold_up_the_search(tune):
     run = tune(spec, jobs=1)
     assert (run["best_params"], run["best_n_folds"]) == ({"b": 0.5}, 5)
     assert "untuned" not in run["baseline"]
+
+
+@pytest.mark.parametrize("method", ["race", "full"])
+def test_the_earlier_runs_winner_is_never_too_slow(tune, method):
+    earlier = tune(slow("full", None) | {"param_grid": {"a": [9.0]}}).folder
+    spec = slow(method, 2.5, slow_share=0, usual_seconds=0.6) | {"cv": 5}
+    run = tune(spec | {"param_grid": {"a": list(range(8))}}, from_run=earlier, jobs=2)
+    assert run["best_params"] == {"a": 9.0}
+
+
+def test_equally_slow_fits_still_make_progress(tune):
+    spec = slow("full", 4, slow_share=2, seconds=2.2) | {"refit": False}
+    assert tune(spec | {"param_grid": {"a": list(range(12))}}, jobs=2)["n_fits"] >= 2
+
+
+def test_a_hurried_refit_reports_its_own_rounds_and_is_made_again(tune, tmp_path, monkeypatch):
+    params = {"n_estimators": 500, "verbose": -1, "learning_rate": 0.3}
+    spec = {
+        "data": {"loader": "make_friedman1", "params": {"n_samples": 700, "noise": 1}},
+        "estimator": {"class": "lightgbm.LGBMRegressor", "params": params},
+        "param_grid": {"num_leaves": [4]},
+        "early_stopping": {"rounds": 5},
+        "cv": 20,
+    }
+
+    def hurry(budget, search, n_workers, spare=False):
+        budget.is_too_short = True
+        closing = next(search.policy.closing_entries(), None)
+        return closing, closing is not None
+
+    with monkeypatch.context() as patches:
+        patches.setattr(Budget, "closing", hurry)
+        patches.setattr("halvetune.running.loop.Throttled", lambda chore, *_: chore)
+        hurried = tune(spec | {"time_budget": 600}, out=tmp_path / "run", jobs=1)
+    assert (hurried["status"], hurried["best_n_folds"]) == ("budget", 20)
+    assert hurried.model.n_estimators == hurried["best_rounds"]
+    run = tune(spec, out=tmp_path / "run")
+    assert run.model.n_estimators == run["best_rounds"] == round(run.table.mean_rounds.item())
+    assert run["best_rounds"] != hurried["best_rounds"]

@@ -4,7 +4,6 @@ import math
 from collections.abc import Container, Sequence
 from functools import partial
 from itertools import takewhile
-from statistics import fmean
 
 import numpy as np
 
@@ -60,12 +59,6 @@ class Finals:
     def sole_contender(self) -> int | None:
         return self._contenders[0] if len(self._contenders) == 1 and not self._has_news else None
 
-    def leaders(self) -> list[int]:
-        """Those on their way through the folds who are ahead of all that have got further."""
-        field = [each for each in self._is_complete if each in self._scores]
-        ahead = [each for each in field if self._best_rival(each, field) == each]
-        return sorted(ahead, key=lambda each: len(self._scores[each]))
-
     def _find_contenders(self, folds_agree: bool) -> list[int]:
         ladder = self._ladder
         ranked = ladder.ranked(ladder.top - 1, self._scores)
@@ -116,9 +109,30 @@ class Finals:
         return math.inf
 
     def _mean(self, candidate: int, n_folds: int) -> float:
-        return fmean(self._scores[candidate][:n_folds])
+        return sum(self._scores[candidate][:n_folds]) / n_folds
+
+
+def leaders_at_full_size(ladder: Ladder) -> list[int]:
+    """Best first, by their lead over the one with most folds, on the folds that the two share."""
+    scores = {}
+    for candidate in ladder.at_full_resource():
+        results = [
+            ladder.results[job] for job in ladder.top_jobs(candidate) if job in ladder.results
+        ]
+        if not any(result.error for result in results):
+            scores[candidate] = {result.job.fold: result.score for result in results}
+    fullest = max(scores.values(), key=lambda each: (len(each), sum(each.values())), default={})
+
+    def lead(candidate: int) -> float:
+        gaps = [s - fullest[fold] for fold, s in scores[candidate].items() if fold in fullest]
+        return sum(gaps) / len(gaps) if gaps else -math.inf
+
+    # A lead on one fold over a complete score is too often luck to keep time back for it.
+    fewest = 1 if ladder.incumbent is None else 2
+    known = (each for each in scores if len(scores[each]) >= fewest)
+    return sorted(known, key=lambda each: (-lead(each), -len(scores[each])))
 
 
 def _variance(values: list[float]) -> float:
-    with np.errstate(over="ignore"):  # A diverged finalist makes it infinite, which drops nobody.
+    with np.errstate(all="ignore"):  # A diverged finalist makes it infinite, which drops nobody.
         return float(np.var(values, ddof=1))

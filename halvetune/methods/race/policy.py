@@ -17,7 +17,7 @@ from halvetune.engine.jobs import Job
 from halvetune.engine.ladder import Entry, Ladder
 from halvetune.engine.policy import Field, Policy, Task
 from halvetune.engine.second_chances import SecondChances
-from halvetune.methods.race.finals import Finals
+from halvetune.methods.race.finals import Finals, leaders_at_full_size
 from halvetune.methods.race.fold_agreement import (
     FoldAgreement,
     Scores,
@@ -59,6 +59,8 @@ class Race(Policy):
         self._recalled: dict[Entry, None] = {}
         self._is_spent = not ladder.schedule.anytime
         if ladder.schedule.anytime:
+            if field.protected is not None:  # It does not wait for the probe.
+                self.new_tasks.append(jobs for jobs in [ladder.top_jobs(field.protected)])
             self.new_tasks.append(self._open())
 
     def conclude(self) -> Task:
@@ -117,7 +119,7 @@ class Race(Policy):
 
     def closing_entries(self) -> Iterator[Entry]:
         top = self.ladder.top
-        yield from (Entry(each, top) for each in self._finals.leaders())
+        yield from (Entry(each, top) for each in leaders_at_full_size(self.ladder))
         yield from super().closing_entries()
         if self._is_probing:  # Nobody has entered a rung yet.
             for by_fold in self._probe_scores().T:

@@ -105,7 +105,7 @@ class Promotion:
     def _first_wave(self, rung: int, below: _Merits) -> list[int]:
         """In turns by score and by score with bonus, and then the best of each kind."""
         is_in, (rows_below, scores_below) = ~self._is_out(rung), self._observed(rung - 1)
-        if len(scores_below) > 1 and not np.ptp(scores_below[:, 0]):
+        if len(scores_below) > 1 and (scores_below[:, 0] == scores_below[0, 0]).all():
             return list(rows_below)  # If all tie, there is no ground for cutting any.
         n_first = self._n_first(rung)
         lists = (_best(each, is_in, n_first) for each in below)
@@ -122,11 +122,11 @@ class Promotion:
         layout = self._layout
         if rung < len(self._rungs) - 1:
             return [*layout.families, *layout.choices]
-        if rung == 1:
+        if rung == 1 or not len(first := self._observed(0)[1][:, 0]):
             return list(layout.families)
         # A full-size fit is dear, so not for a family that most outdid on far fewer rows.
         rows, scores = self._observed(rung - 1)
-        hopeful = rows[scores[:, 0] >= np.median(self._observed(0)[1][:, 0])]
+        hopeful = rows[scores[:, 0] >= np.sort(first)[len(first) // 2]]
         return [members for members in layout.families if np.isin(hopeful, members).any()]
 
     def _later_wave(self, rung: int, below: _Merits, is_open: Any) -> list[int]:

@@ -40,7 +40,7 @@ class SupportVectors(Estimator):
 
     def fit(self, train: Dataset, params: Params, conditions: Conditions) -> None:
         suits = self.is_exact and self.get("kernel") == "rbf" and not sparse.issparse(train.X)
-        shared = conditions.shared if conditions.is_thinned and suits else None
+        shared = conditions.shared if conditions.only_ranks and suits else None
         if shared and len(train) <= _MOST_ROWS_IN_A_KERNEL:
             self.set(kernel=partial(_radial_kernel, shared, self._gamma(check_array(train.X))))
             for name in ("predict", "decision_function", "predict_proba"):
@@ -83,7 +83,7 @@ class NearestNeighbours(Neighbours):
         super().fit(train, params, conditions)
         metric = [self.get(name) for name in ("metric", "p", "metric_params")]
         suits = self.is_exact and isinstance(metric[0], str) and self.model.n_neighbors < len(train)
-        if conditions.shared and conditions.is_thinned and suits:
+        if conditions.shared and conditions.only_ranks and suits:
             among = content_key(train.X, metric, self.model._fit_method, self.get("leaf_size"))
             ask = self.model.kneighbors
             self.model.kneighbors = partial(self._nearest, conditions.shared, among, ask)
