@@ -445,7 +445,6 @@ storms_grouped_trees:
   space: *forest
 
 telecom_families:
-  unseen: true
   table: modeldata/wa_churn
   target: churn
   classes: true
@@ -535,3 +534,31 @@ hotels_boosting_grid:
   estimator: *xgboost_regressor
   grid: true
   space: *boosting_grid
+
+credit_families:
+  unseen: true
+  table: modeldata/credit_data
+  target: Status
+  classes: true
+  one_hot: true
+  scoring: roc_auc
+  estimator: *any_classifier
+  space: *families
+
+wages_families:
+  unseen: true
+  table: AER/CPSSW8
+  target: earnings
+  rows: 15000
+  one_hot: true
+  scoring: r2
+  estimator:
+    steps: {scale: sklearn.preprocessing.StandardScaler, model: sklearn.linear_model.Ridge}
+  space:
+    - model: [{class: sklearn.linear_model.Ridge}]
+      model__alpha: {loguniform: [0.01, 1000.0]}
+    - model: [{class: sklearn.neighbors.KNeighborsRegressor}]
+      model__n_neighbors: {randint: [3, 200]}
+    - model: [{class: xgboost.XGBRegressor, params: {n_estimators: 60, random_state: 0}}]
+      model__learning_rate: {loguniform: [0.02, 0.5]}
+      model__max_depth: {randint: [2, 9]}

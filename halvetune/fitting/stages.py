@@ -32,6 +32,7 @@ _ROWS_TO_SEE_OVERFIT = 300  # The gap is only a hint, and must cost little to me
 # A large table that is this quick to make again is not worth a worker's memory.
 _LARGE_BYTES = 32e6
 _QUICK_BYTES_PER_SECOND = 100e6
+_ROOM_ON_A_LOW_RUNG = 8  # Times as large: many quick fits use it, and its remaking would show.
 
 
 class Step(NamedTuple):
@@ -93,7 +94,8 @@ class Stages:
             return stage
         n_bytes = size_of(stage)
         is_slow = time.perf_counter() - start > n_bytes / _QUICK_BYTES_PER_SECOND
-        is_kept = (n_bytes < _LARGE_BYTES or is_slow) and self._cache.put(key, stage, n_bytes)
+        large = _LARGE_BYTES * (_ROOM_ON_A_LOW_RUNG if self._problem.is_thinned(job) else 1)
+        is_kept = (n_bytes < large or is_slow) and self._cache.put(key, stage, n_bytes)
         return stage.copied() if is_kept else stage
 
     def _cut(self, job: Job, is_kernel: bool, stops: bool) -> Stage:

@@ -3,6 +3,7 @@
 import math
 from collections import Counter
 from fractions import Fraction
+from functools import partial
 from random import Random
 
 import numpy as np
@@ -333,3 +334,20 @@ def test_an_earlier_winner_gets_the_folds_that_it_lacked_before_all_else(anytime
     search = Search(schedule, race_policy, Field(range(90)), earlier=Earlier(winner=Entry(7, 2)))
     first = finish(search, noisy, stop_after=5)
     assert [each.job for each in first] == search.ladder.top_jobs(7)
+
+
+def test_near_twins_do_not_crowd_out_another_family():
+    def layout_of(numbers):
+        places = np.arange(len(numbers))
+        return Layout(np.c_[places % 2, places / 90], families=[places[::2], places[1::2]])
+
+    def score(job):
+        if job.candidate % 2:
+            return 0.5 + job.candidate * 1e-9
+        own = 0.45 + job.candidate / 1e4 + Random(str(job)).gauss(0, 0.002)
+        return own + (0.1 if job.fold else 0.035) * (job.resource == 27_000)
+
+    schedule = Schedule("race", rungs_for(), THREE, shuffled_folds=True)
+    search = Search(schedule, partial(race_policy, layout_of=layout_of), Field(range(90)))
+    finish(search, score)
+    assert search.winner().candidate % 2 == 0

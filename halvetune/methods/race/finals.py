@@ -1,7 +1,7 @@
 """Who gets a further fold at full size: only those who can still win."""
 
 import math
-from collections.abc import Container, Sequence
+from collections.abc import Callable, Container, Sequence
 from functools import partial
 from itertools import takewhile
 
@@ -19,8 +19,11 @@ _MOST_FOR_NOISE = 10  # A long budget makes ever more finalists, and the poor on
 class Finals:
     """Scores are in the order in which the folds are run. The first look is the rung below."""
 
-    def __init__(self, ladder: Ladder) -> None:
+    def __init__(
+        self, ladder: Ladder, first_of_each_family: Callable[[list[int]], list[int]]
+    ) -> None:
         self._ladder = ladder
+        self._first_of_each_family = first_of_each_family
         self._scores: dict[int, Sequence[float]] = {}  # Of those who have not failed.
         self._is_complete: dict[int, bool] = {}  # Of those who are on the last rung.
         self._contenders: list[int] = []
@@ -67,9 +70,18 @@ class Finals:
         first_look = partial(ladder.score, rung=ladder.top - 1)
         tied = list(takewhile(lambda each: first_look(each) == first_look(ranked[0]), ranked))
         admitted += tied[: ladder.schedule.rungs[-2].n_candidates]
+        admitted += self._first_of_each_family(ranked)
         field = [c for c in dict.fromkeys([*admitted, *self._is_complete]) if c in self._scores]
-        noise = self._noise(list(dict.fromkeys([*field, *ranked[:_MOST_FOR_NOISE]])))
-        alive = [c for c in field if not (folds_agree and self._is_beaten(c, field, noise))]
+        known = list(dict.fromkeys([*field, *ranked[:_MOST_FOR_NOISE]]))
+        noises = [self._noise(known), self._noise_of_one_fold(known)]
+        estimates = [each for each in noises if each is not None] or [math.inf]
+
+        def is_beaten(candidate: int) -> bool:
+            # Those with more folds may be near twins, whose noise says nothing of a newcomer's.
+            noise = estimates[0] if len(self._scores[candidate]) > 1 else max(estimates)
+            return folds_agree and self._is_beaten(candidate, field, noise)
+
+        alive = [each for each in field if not is_beaten(each)]
         n_shared = min((len(self._scores[each]) for each in alive), default=0)
         return sorted(alive, key=lambda each: -self._mean(each, n_shared))
 
@@ -89,7 +101,7 @@ class Finals:
         rivals = [each for each in field if len(self._scores[each]) >= n_seen]
         return max(rivals, key=lambda each: (self._mean(each, n_seen), len(self._scores[each])))
 
-    def _noise(self, candidates: list[int]) -> float:
+    def _noise(self, candidates: list[int]) -> float | None:
         """How much the gap between two finalists varies from fold to fold."""
         squares = freedom = 0.0
         for n in range(1, len(self._ladder.all_folds)):
@@ -98,15 +110,15 @@ class Finals:
                 changes = [self._scores[each][n] - self._mean(each, n) for each in having]
                 squares += _variance(changes) * (len(having) - 1) * n / (n + 1)
                 freedom += len(having) - 1
-        return math.sqrt(2 * squares / freedom) if freedom else self._noise_of_one_fold(candidates)
+        return math.sqrt(2 * squares / freedom) if freedom else None
 
-    def _noise_of_one_fold(self, candidates: list[int]) -> float:
+    def _noise_of_one_fold(self, candidates: list[int]) -> float | None:
         """At most this: the changes since a lower rung are noise, and that rung's bias too."""
         for below in reversed(range(self._ladder.top - 1)):
             changes = [self._scores[c][0] - self._ladder.score(c, below) for c in candidates]
             if len(changes := [each for each in changes if math.isfinite(each)]) > 2:
                 return math.sqrt(2 * _variance(changes))
-        return math.inf
+        return None
 
     def _mean(self, candidate: int, n_folds: int) -> float:
         return sum(self._scores[candidate][:n_folds]) / n_folds

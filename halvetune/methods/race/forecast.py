@@ -11,12 +11,12 @@ from scipy.spatial.distance import cdist
 
 Values = NDArray[np.float64]
 
-# docs/benchmarks.md has the replay's figures for other values of these three.
+# docs/benchmarks.md has the replay's figures for other values of these four.
 _TRUST = 0.25  # How much of a lead on the rung below is expected to last.
 _REACH = 0.4  # A surprise carries this far: a share of the mean squared distance between two.
 _NOISE = 0.4  # The variance of a score that no neighbour shares, over that which they do.
 _SHARED = 0.5  # The variance that they do share, in that of the rung's merits.
-# So a diverged candidate is only a little worse than a poor one.
+# A diverged candidate is only a little worse than a poor one: 20 units short of the best.
 _WORST_SHORTFALL = 20
 # These bound the time of a forecast, to about a millisecond.
 _MOST_OBSERVED, _MOST_FORECAST = 100, 500
@@ -34,7 +34,8 @@ def merits(scores: Values, quantile: float) -> Values:
         shortfall = scores.max(where=is_scored, initial=-np.inf) - scores
         behind = shortfall[np.isfinite(shortfall) & (shortfall > 0)]
         unit = np.quantile(behind, quantile) if len(behind) else 1.0
-        return -np.log1p(np.fmin(shortfall / unit, _WORST_SHORTFALL))  # type: ignore[no-any-return]
+        found: Values = -np.log1p(np.fmin(shortfall / unit, _WORST_SHORTFALL))
+    return found
 
 
 def standardized(values: Values) -> Values:

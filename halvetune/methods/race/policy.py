@@ -49,7 +49,7 @@ class Race(Policy):
         places = [rung.n_candidates for rung in self.rungs[: self._full + 1]]
         self._sampler = sampler
         self._promotion = Promotion(places, layout_of)
-        self._finals = Finals(ladder)
+        self._finals = Finals(ladder, self._promotion.first_of_each_family)
         self._chances = SecondChances(ladder, self._full)
         self._agreement = FoldAgreement(ladder.all_folds, 1, folds_agree=True)
         self._probed = Random(0).sample(range(places[0]), n_probed(ladder.schedule))

@@ -10,13 +10,16 @@ import numpy as np
 from halvetune.engine.ladder import Entry
 from halvetune.methods.race.forecast import Forecast, Values, forecast, merits, standardized
 
-# docs/benchmarks.md has the replay's figures for other values of these four.
+# docs/benchmarks.md has the replay's figures for other values of these five.
 # The share of a candidate's gap between training and validation score that is added as its bonus.
 # Small subsets favour the most regularised candidates; a large bonus would favour the least.
 _OVERFIT_BONUS = 0.1
 _FIRST_WAVE = 0.6  # The share of a rung's places that the rung below fills alone.
 _LATER_WAVE = 0.25  # The share that each forecast fills.
 _EXPLORATION = 0.75  # A forecast picks by its mean plus this many standard deviations.
+# A family is sure of this many times the places that its size would earn it. Or the near twins of
+# a model that hardly heeds its parameters might take them all.
+_FAMILY_SHARE = 1.4
 _SMALLEST_WAVE = 2  # One would leave the second core idle.
 # The shortfall that is the unit of merits: all take the first rung, but only good ones go on.
 _QUANTILE_OF_ALL, _QUANTILE_OF_PROMOTED = 0.25, 0.5
@@ -59,6 +62,7 @@ class Promotion:
         """`places` are those of each rung, up to the first at the full resource."""
         self._rungs = [_Rung(each) for each in places]
         self._layout_of = layout_of
+        self._layout = Layout(np.empty((0, 0)))
         self._rows: dict[int, int] = {}  # Each candidate's place in the arrays.
 
     def tell(self, entry: Entry, score: float, overfit: float) -> None:
@@ -102,32 +106,38 @@ class Promotion:
         state.has_news = bool(candidates)
         return candidates
 
+    def first_of_each_family(self, candidates: Sequence[int]) -> list[int]:
+        known = [each for each in candidates if each in self._rows]
+        rows = [self._rows[each] for each in known]
+        found = (np.flatnonzero(np.isin(rows, each)) for each in self._layout.families)
+        return [known[places[0]] for places in found if len(places)]
+
     def _first_wave(self, rung: int, below: _Merits) -> list[int]:
-        """In turns by score and by score with bonus, and then the best of each kind."""
+        """The best by the rung below, and then the best of each kind that has too few."""
         is_in, (rows_below, scores_below) = ~self._is_out(rung), self._observed(rung - 1)
         if len(scores_below) > 1 and (scores_below[:, 0] == scores_below[0, 0]).all():
             return list(rows_below)  # If all tie, there is no ground for cutting any.
-        n_first = self._n_first(rung)
-        lists = (_best(each, is_in, n_first) for each in below)
-        in_turns = dict.fromkeys(row for pair in zip(*lists, strict=True) for row in pair)
-        rows, mean = list(in_turns)[:n_first], np.where(is_in, below.mean, -np.inf)
-        heard = self._rows_of(self._rungs[rung].entered)
-        for members in self._kinds_to_hear(rung):
-            if is_in[members].any() and not np.isin([*rows, *heard], members).any():
-                rows.append(int(members[mean[members].argmax()]))
+        rows = _in_turns(below, is_in, self._n_first(rung))
+        entered = self._rows_of(self._rungs[rung].entered)
+        for members, n_places in self._kinds_to_hear(rung):
+            is_member = np.isin(np.arange(len(is_in)), members) & is_in
+            present = {row for row in (*rows, *entered) if is_member[row]}
+            others = [row for row in _in_turns(below, is_member, n_places) if row not in present]
+            rows += others[: max(0, n_places - len(present))]
         return rows
 
-    def _kinds_to_hear(self, rung: int) -> list[Any]:
-        """Few rows may be unfair to a whole kind, of which a forecast would never learn."""
-        layout = self._layout
-        if rung < len(self._rungs) - 1:
-            return [*layout.families, *layout.choices]
-        if rung == 1 or not len(first := self._observed(0)[1][:, 0]):
-            return list(layout.families)
-        # A full-size fit is dear, so not for a family that most outdid on far fewer rows.
-        rows, scores = self._observed(rung - 1)
-        hopeful = rows[scores[:, 0] >= np.sort(first)[len(first) // 2]]
-        return [members for members in layout.families if np.isin(hopeful, members).any()]
+    def _kinds_to_hear(self, rung: int) -> list[tuple[Any, int]]:
+        """The members of each, and its places. Few rows may be unfair to a whole kind."""
+        families, n_places = self._layout.families, self._n_places(rung)
+        is_full = rung == len(self._rungs) - 1
+        if is_full and rung > 1 and len(first := self._observed(0)[1][:, 0]):
+            # A full-size fit is dear, so not for a family that most outdid on far fewer rows.
+            rows, scores = self._observed(rung - 1)
+            hopeful = rows[scores[:, 0] >= np.sort(first)[len(first) // 2]]
+            families = [members for members in families if np.isin(hopeful, members).any()]
+        per_member = _FAMILY_SHARE * n_places / len(self._rows)
+        kinds = [(members, max(1, round(per_member * len(members)))) for members in families]
+        return kinds if is_full else kinds + [(members, 1) for members in self._layout.choices]
 
     def _later_wave(self, rung: int, below: _Merits, is_open: Any) -> list[int]:
         """The forecast fills the other places, and goes on for as long as it finds new leaders."""
@@ -195,6 +205,12 @@ class Promotion:
 
     def _n_first(self, rung: int) -> int:
         return max(_SMALLEST_WAVE, round(_FIRST_WAVE * self._n_places(rung)))
+
+
+def _in_turns(both: _Merits, is_eligible: Any, n: int) -> list[int]:
+    """By score and by score with bonus."""
+    lists = (_best(each, is_eligible, n) for each in both)
+    return list(dict.fromkeys(row for pair in zip(*lists, strict=True) for row in pair))[:n]
 
 
 def _best(values: Values, is_eligible: Any, n: int) -> list[int]:
