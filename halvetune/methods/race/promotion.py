@@ -128,16 +128,16 @@ class Promotion:
 
     def _kinds_to_hear(self, rung: int) -> list[tuple[Any, int]]:
         """The members of each, and its places. Few rows may be unfair to a whole kind."""
-        families, n_places = self._layout.families, self._n_places(rung)
-        is_full = rung == len(self._rungs) - 1
-        if is_full and rung > 1 and len(first := self._observed(0)[1][:, 0]):
-            # A full-size fit is dear, so not for a family that most outdid on far fewer rows.
-            rows, scores = self._observed(rung - 1)
-            hopeful = rows[scores[:, 0] >= np.sort(first)[len(first) // 2]]
-            families = [members for members in families if np.isin(hopeful, members).any()]
-        per_member = _FAMILY_SHARE * n_places / len(self._rows)
-        kinds = [(members, max(1, round(per_member * len(members)))) for members in families]
-        return kinds if is_full else kinds + [(members, 1) for members in self._layout.choices]
+        per_member = _FAMILY_SHARE * self._n_places(rung) / len(self._rows)
+        kinds = [(each, max(1, round(per_member * len(each)))) for each in self._layout.families]
+        if rung < len(self._rungs) - 1:
+            return kinds + [(each, 1) for each in self._layout.choices]
+        if rung == 1 or not len(first := self._observed(0)[1][:, 0]):
+            return kinds
+        # Full-size fits are dear, so a family that most outdid on far fewer rows gets only one.
+        rows, scores = self._observed(rung - 1)
+        hopeful = rows[scores[:, 0] >= np.sort(first)[len(first) // 2]]
+        return [(each, n if np.isin(hopeful, each).any() else 1) for each, n in kinds]
 
     def _later_wave(self, rung: int, below: _Merits, is_open: Any) -> list[int]:
         """The forecast fills the other places, and goes on for as long as it finds new leaders."""
