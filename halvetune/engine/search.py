@@ -99,6 +99,11 @@ class Search:
     def has_incomplete_winner(self) -> bool:
         return self.winner() is not None and self._whole_winner is None
 
+    @property
+    def has_lost_its_closing(self) -> bool:
+        """Whether the entry that it wound down for has failed a fold."""
+        return self._closing is not None and not self._is_sound(self._closing)
+
     def refit_job(self, winner: Entry) -> Job:
         rung = self.policy.winning_rung(winner.rung)
         return self.ladder.jobs(winner.candidate, rung, [REFIT])[0]

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Generator, Iterable, Sequence
+from itertools import islice
 
 from halvetune.engine.jobs import Job
 from halvetune.engine.ladder import Ladder
@@ -24,9 +25,12 @@ class SecondChances:
     def are_due(self, rung: int) -> bool:
         return bool(self._due.get(rung))
 
-    def give(self, rung: int, beside: Sequence[Job] = ()) -> Generator[list[Job], None, list[int]]:
+    def give(
+        self, rung: int, beside: Sequence[Job] = (), at_most: int | None = None
+    ) -> Generator[list[Job], None, list[int]]:
         """Gives those that work on this rung. The others are due on the next."""
-        due, cured = self._due.pop(rung, {}), []
+        waiting, cured = self._due[rung], []
+        due = {each: waiting.pop(each) for each in list(islice(waiting, at_most))}
         trials = {c: self._ladder.jobs(c, rung, [fold])[0] for c, fold in due.items()}
         yield [*beside, *trials.values()]
         for candidate, job in trials.items():

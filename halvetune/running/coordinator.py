@@ -108,7 +108,8 @@ class Coordinator:
             is_late = search.has_incomplete_winner and budget.is_far_overrun
             self._has_given_up_the_refit = is_late and self.refits.is_owed(search)
             return
-        if budget.is_overrun or (budget.seconds_left < 0 and search.n_queued):
+        is_late = budget.is_overrun or (budget.seconds_left < 0 and search.n_queued > 0)
+        if is_late or search.has_lost_its_closing:
             search.give_up()
         elif not search.cut_short:
             self._set_slow_fits_aside(workers)
@@ -123,20 +124,21 @@ class Coordinator:
     def reopen(self, workers: Workers) -> bool:
         """Go on if there is time: winding down was quick, or slow fits have been set aside."""
         ended = self.search
-        has_more = ended.cut_short or ended.too_slow
-        if (
-            self.fatal
-            or self.refits.was_hurried
-            or not (has_more and self.budget.has_time_to_spare)
-        ):
+        has_more = (ended.cut_short or ended.too_slow) and not self.refits.was_hurried
+        # Another leader may still be refitted in place of one that has failed.
+        needs_a_winner = ended.cut_short and ended.winner() is None and self.budget.seconds_left > 0
+        if self.fatal or not (needs_a_winner or (has_more and self.budget.has_time_to_spare)):
             return False
         earlier, too_slow = ended.earlier, ended.too_slow
         if not ended.cut_short:
             self._patience.lengthen()
             earlier, too_slow = self._as_earlier(ended), {}
         search = self._new_search(earlier, ended.ladder.results.values(), too_slow)
-        if self.budget.closing(search, workers.n_workers, spare=True)[1]:
+        closing, is_due = self.budget.closing(search, workers.n_workers, spare=not needs_a_winner)
+        if is_due and not (needs_a_winner and closing):
             return False
+        if is_due:
+            search.wind_down(closing)
         self.search = search
         return True
 

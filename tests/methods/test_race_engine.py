@@ -351,3 +351,14 @@ def test_near_twins_do_not_crowd_out_another_family():
     search = Search(schedule, partial(race_policy, layout_of=layout_of), Field(range(90)))
     finish(search, score)
     assert search.winner().candidate % 2 == 0
+
+
+def test_under_a_budget_second_chances_do_not_hold_up_the_finals():
+    def result_of(job):
+        return scored(job, math.nan if job.candidate % 2 else noisy(job), job.candidate % 2)
+
+    search = new_search(shuffled_folds=True, anytime=True)
+    jobs = [each.job for each in simulate(search, result_of) if each.job.resource > 1000]
+    chances = [place for place, job in enumerate(jobs) if job.candidate % 2]
+    assert len(chances) == 3 * 45
+    assert min(chances) > max(jobs.index(job) for job in search.ladder.top_jobs(search.winner()[0]))

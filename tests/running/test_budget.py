@@ -1,14 +1,17 @@
 """Four candidates on two folds, with made-up results and a clock that the test sets."""
 
 import math
+from unittest.mock import Mock
 
 import pytest
 
 from halvetune.engine.earlier import Earlier
 from halvetune.engine.jobs import REFIT, Job, Result
 from halvetune.engine.ladder import Entry
+from halvetune.fitting.problem import Report
 from halvetune.results.tally import Tally
 from halvetune.running.budget import Budget
+from halvetune.running.coordinator import Coordinator
 from halvetune.running.pace import Pace
 from halvetune.running.searching import new_search
 from halvetune.spec import load_spec
@@ -108,3 +111,17 @@ def test_an_estimate_of_too_late_is_not_believed_at_once():
     world = World()
     world.fit(0, 0.9, seconds=500)
     assert [world.closing_at(each)[1] for each in (0, 29, 31)] == [False, False, True]
+
+
+def test_a_leader_that_fails_while_closing_gives_way_to_the_next():
+    plan, now = plan_spec(load_spec(SPEC)), [0]
+    earlier = [Result(Job(each, ROWS, 0), (each,), fit_seconds=2) for each in (0, 1)]
+    coordinator = Coordinator(plan, Earlier(), earlier, 0, lambda: now[0])
+    workers = Mock(n_workers=2, running=dict)
+    for now[0] in (0, 96):
+        coordinator.mind_budget(workers)
+    assert coordinator.search.sure_winner() == (1, 0)
+    coordinator.take_in(Report(Result(Job(1, ROWS, 1), error="diverged")))
+    assert (coordinator.is_over, coordinator.winner) == (True, None)
+    assert coordinator.reopen(workers)
+    assert coordinator.search.sure_winner() == (0, 0)

@@ -40,6 +40,7 @@ class _Wave(NamedTuple):
     candidates: Sequence[int]
     rung: int
     n_folds: int
+    n_chances: int | None = 0  # The second chances that are given beside it; None for all.
 
 
 class Race(Policy):
@@ -67,7 +68,7 @@ class Race(Policy):
         if not self.ladder.schedule.anytime:
             yield from self._open()
         while wave := next(self._waves(range(len(self.rungs)), whole=True), None):
-            yield from self._run(wave)
+            yield from self._run(wave._replace(n_chances=None))
 
     def start_more(self) -> bool:
         if self._is_probing:
@@ -75,7 +76,7 @@ class Race(Policy):
         spent, rungs = self.field.time_spent(), range(len(self.rungs))
         in_time = [rung for rung in rungs if spent < self._deadline(rung)]
         late = ([rung] for rung in reversed(rungs) if rung not in in_time)
-        waves = chain(self._waves(in_time), *map(self._waves, late), self._further_candidates())
+        waves = chain(self._waves(in_time), *map(self._waves, late), self._long_shots())
         if wave := next(waves, None):
             self.new_tasks.append(self._run(wave))
         self._is_spent = not (wave or any(self._busy))
@@ -170,7 +171,7 @@ class Race(Policy):
             elif queued := self._queue(rung, whole):
                 n_taken = len(queued) if whole else 1
                 yield self._wave([queued.popleft() for _ in range(n_taken)], rung)
-            elif self._chances.are_due(rung):
+            elif whole and self._chances.are_due(rung):
                 yield self._wave([], rung)
             if self._is_outstanding(rung):
                 return
@@ -189,7 +190,10 @@ class Race(Policy):
             queued += self._promotion.wave(rung, needs_more=is_empty and not self._busy[rung])
         return queued
 
-    def _further_candidates(self) -> Iterator[_Wave]:
+    def _long_shots(self) -> Iterator[_Wave]:
+        """Under a budget, these wait until the race itself has nothing to start."""
+        for rung in filter(self._chances.are_due, range(len(self.rungs))):
+            yield self._wave([], rung)._replace(n_chances=1)
         if entry := self._sampler.ask():
             yield self._wave([entry.candidate], entry.rung)
 
@@ -197,10 +201,11 @@ class Race(Policy):
         return _Wave(candidates, rung, max(self.rungs[rung].n_folds, self._agreement.n_folds))
 
     def _run(self, wave: _Wave) -> Task:
-        (candidates, rung, n_folds), ladder = wave, self.ladder
+        (candidates, rung, n_folds, n_chances), ladder = wave, self.ladder
         folds = self._agreement.order[:n_folds]
         self._busy[rung].update(candidates)
-        cured = yield from self._chances.give(rung, beside=ladder.enter(candidates, rung, folds))
+        jobs = ladder.enter(candidates, rung, folds)
+        cured = yield from self._chances.give(rung, jobs, n_chances)
         self._busy[rung].difference_update(candidates)
         for candidate in candidates:
             self._tell(Entry(candidate, rung), folds)
