@@ -3,7 +3,7 @@ BIN := .venv/bin
 LOWEST ?= .venv-lowest
 PYTEST_ARGS ?= --numprocesses 2
 
-.PHONY: demo test test-install test-lowest lint format bench bench-quick soak oracle
+.PHONY: demo test test-install test-lowest lint format bench bench-quick replay soak oracle
 
 demo: .venv/ready
 	$(BIN)/halvetune plan configs/demo.yaml
@@ -36,6 +36,9 @@ format: .venv/ready
 # TABLES names a folder of further tables; see docs/benchmarks.md.
 bench: .venv/ready
 	$(BIN)/python -m benchmarks $(if $(TABLES),--tables $(TABLES))
+
+replay: .venv/ready
+	$(BIN)/python -m benchmarks.replay $(if $(TABLES),--tables $(TABLES))
 
 bench-quick: .venv/ready
 	$(BIN)/python -m benchmarks --quick $(if $(TABLES),--tables $(TABLES))

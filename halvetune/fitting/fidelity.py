@@ -5,7 +5,7 @@ from halvetune.engine.jobs import Job
 from halvetune.fitting.problem import ROWS, Problem
 
 # A subset's fit is scored on this many times its rows, within these bounds. More rows make a cut
-# surer, and take longer to predict.
+# surer, and take longer to predict. docs/benchmarks.md has the replay's figures for fewer.
 _SCORED_PER_TRAINED = 4
 _FEWEST_SCORED, _MOST_SCORED = 4000, 12_000
 

@@ -28,12 +28,13 @@ from halvetune.methods.race.fold_agreement import (
 from halvetune.methods.race.promotion import LayoutOf, Promotion
 from halvetune.methods.race.sampler import Sampler
 
-# docs/benchmarks.md has the replay's figures for other values of these three.
+# docs/benchmarks.md has the replay's figures for other values of these two.
 # A budget that is too short for the planned race gives the first rung this share of its time, and
 # the other rungs equal shares of the rest.
 _TIME_FOR_THE_FIRST_RUNG = 0.3
 _TIME_FOR_THE_PROBE = 0.05  # It is given up after this share, and at worst takes twice that.
-_MOST_OUTSTANDING = 0.35  # Of a rung's entrants, when a budget goes on without waiting for them.
+# A budget goes on without waiting for this share of a rung's entrants: the last of a wave of three.
+_MOST_OUTSTANDING = 0.35
 
 
 class _Wave(NamedTuple):

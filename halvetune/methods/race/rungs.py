@@ -17,7 +17,7 @@ _SMALLEST_SHARE_DIVISOR, _ROWS_FOR_ANY_TABLE = 30, 2000
 _ROWS_TO_CUT = 500
 _RARE_ROWS_TO_CUT = 150
 # Finalists are fitted at full size. More of them miss the best candidate less often, but theirs are
-# the dearest fits. docs/benchmarks.md has the replay's figures for other values of the next five.
+# the dearest fits. docs/benchmarks.md has the replay's figures for other values of these.
 _FEWEST_FINALISTS = 5
 _FINALISTS_PER_CUBE_ROOT = 1.0  # Of the number of candidates: 1,000 end in 10.
 _MOST_GROWTH_FOR_NOISE = 2  # Folds that are too small to cut on multiply them, by at most this.
