@@ -13,6 +13,10 @@ from halvetune.engine.ladder import Entry, Ladder
 Task = Generator[list[Job], None, None]
 
 
+def task_of(jobs: list[Job]) -> Task:
+    yield jobs
+
+
 @dataclass(frozen=True)
 class Field:
     """Who takes part."""

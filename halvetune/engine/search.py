@@ -11,7 +11,7 @@ from halvetune.engine.earlier import Earlier
 from halvetune.engine.fail_fast import FailFast
 from halvetune.engine.jobs import REFIT, UNTUNED, Job, Result
 from halvetune.engine.ladder import Entry, Ladder
-from halvetune.engine.policy import Field, Policy, Task
+from halvetune.engine.policy import Field, Policy, Task, task_of
 from halvetune.engine.schedule import Schedule
 
 
@@ -49,7 +49,7 @@ class Search:
         if winner := self.earlier.winner:  # So that it gives way only to a better one.
             rung = self.policy.winning_rung(winner.rung)
             jobs = self.ladder.jobs(winner.candidate, rung, self.ladder.all_folds)
-            self.policy.new_tasks.appendleft(batch for batch in [jobs])
+            self.policy.new_tasks.appendleft(task_of(jobs))
         self._run_new_tasks()
         self._advance()
         # The untuned model may be slow, so under a budget it waits for one to compare it with.
@@ -204,7 +204,7 @@ class Search:
         self._need([job for each in baselines for job in self.ladder.top_jobs(each)])
 
     def _need(self, jobs: list[Job]) -> None:
-        self.policy.new_tasks.append(batch for batch in [jobs])
+        self.policy.new_tasks.append(task_of(jobs))
         self._run_new_tasks()
 
     def _settle(self, result: Result) -> None:

@@ -15,7 +15,7 @@ import numpy as np
 
 from halvetune.engine.jobs import Job
 from halvetune.engine.ladder import Entry, Ladder
-from halvetune.engine.policy import Field, Policy, Task
+from halvetune.engine.policy import Field, Policy, Task, task_of
 from halvetune.engine.second_chances import SecondChances
 from halvetune.methods.race.finals import Finals, leaders_at_full_size
 from halvetune.methods.race.fold_agreement import (
@@ -62,7 +62,7 @@ class Race(Policy):
         self._is_spent = not ladder.schedule.anytime
         if ladder.schedule.anytime:
             if field.protected is not None:  # It does not wait for the probe.
-                self.new_tasks.append(jobs for jobs in [ladder.top_jobs(field.protected)])
+                self.new_tasks.append(task_of(ladder.top_jobs(field.protected)))
             self.new_tasks.append(self._open())
 
     def conclude(self) -> Task:
