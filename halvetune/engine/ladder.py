@@ -135,6 +135,10 @@ class Ladder:
             if self.finished(candidate, rung)
         ]
 
+    def begun_folds(self) -> dict[Entry, tuple[int, ...]]:
+        """The folds that each begun entry was entered with."""
+        return {each: self.entries[each.rung][each.candidate] for each in self.begun_entries()}
+
     def fold_scores(self, candidate: int, rung: int, folds: Iterable[int]) -> list[float]:
         """NaN where a fit failed or has not finished."""
         jobs = self.jobs(candidate, rung, folds)

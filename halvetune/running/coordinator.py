@@ -172,8 +172,5 @@ class Coordinator:
     @staticmethod
     def _as_earlier(ended: Search) -> Earlier:
         """So that its winner stands if the time ends before the slow fits do."""
-        winner, ladder = ended.winner(), ended.ladder
-        entries = {
-            each: ladder.entries[each.rung][each.candidate] for each in ladder.begun_entries()
-        }
-        return replace(ended.earlier, entries=entries, winner=winner or ended.earlier.winner)
+        winner = ended.winner() or ended.earlier.winner
+        return replace(ended.earlier, entries=ended.ladder.begun_folds(), winner=winner)

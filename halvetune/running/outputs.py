@@ -33,7 +33,7 @@ def output_files(
 def _standings(plan: Plan, loop: Loop, ending: Ending, summary: dict[str, Any]) -> Standings:
     ladder, budget = loop.search.ladder, plan.settings.time_budget
     return Standings(
-        entries=[(c, rung, ladder.entries[rung][c]) for c, rung in ladder.begun_entries()],
+        entries=[(*entry, folds) for entry, folds in ladder.begun_folds().items()],
         winner=ending.winner if names_a_winner(summary) else None,
         test_scores=[str(score) for score in (ending.refit.scores if ending.refit else ())],
         is_complete=summary["status"] == "complete",

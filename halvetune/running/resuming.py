@@ -88,8 +88,6 @@ def _earlier(plan: Plan, folder: RunFolder, standings: Standings | None) -> Earl
     )
     if standings is None:  # Deleted, or there has been no ending yet.
         history = rebuild(plan.schedule, until_last_ending(list(folder.journal.records())))
-        ladder = history.ladder
-        rows = {each: ladder.entries[each.rung][each.candidate] for each in ladder.begun_entries()}
-        return Earlier(rows, history.winner, had_budget)
+        return Earlier(history.ladder.begun_folds(), history.winner, had_budget)
     entries = {Entry(candidate, rung): folds for candidate, rung, folds in standings.entries}
     return Earlier(entries, Entry(*standings.winner) if standings.winner else None, had_budget)
