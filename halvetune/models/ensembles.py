@@ -27,7 +27,7 @@ _LONGEST_STEP_ON_ALL_ROWS = 0.1
 # share of rows.
 _PATH_POWER = 0.35
 _LEAVES_POWER = 0.6
-LEAF_SIZE_POWER = 0.5
+_LEAF_SIZE_POWER = 0.5
 _FEWEST_LEAVES, _LEAST_DEPTH = 3, 2  # A stump could not show what two columns do together.
 
 
@@ -42,6 +42,10 @@ def shrink_depth(adapter: Adapter, name: str, default: Any, share: float) -> Non
         adapter.set(
             **{name: max(_LEAST_DEPTH, round(int(value) + _LEAVES_POWER * math.log2(share)))}
         )
+
+
+def leaf_size_factor(share: float) -> float:
+    return float(share**_LEAF_SIZE_POWER)
 
 
 class Ensemble(Adapter):

@@ -13,7 +13,7 @@ from halvetune.data.dataset import Dataset
 from halvetune.data.preprocess.intake import Intake
 from halvetune.models.adapter import Adapter, Params, arguments_of, replaced
 from halvetune.models.cache import Cache, content_key
-from halvetune.models.ensembles import LEAF_SIZE_POWER, MOST_CATEGORIES, Booster, shrink_count
+from halvetune.models.ensembles import MOST_CATEGORIES, Booster, leaf_size_factor, shrink_count
 
 IS_SAFE_TO_FORK = True
 
@@ -165,7 +165,7 @@ class LightGBM(Booster):
 
     def shrink_trees(self, share: float) -> None:
         super().shrink_trees(share)
-        shrink_count(self, "min_child_samples", None, share**LEAF_SIZE_POWER)
+        shrink_count(self, "min_child_samples", None, leaf_size_factor(share))
         self.set(feature_pre_filter=False)  # Then all leaf sizes share their bins.
 
     @contextmanager

@@ -13,7 +13,7 @@ from halvetune.data.dataset import Dataset
 from halvetune.data.preprocess.intake import Intake
 from halvetune.models.adapter import Adapter, Params, replaced
 from halvetune.models.cache import Cache, content_key
-from halvetune.models.ensembles import LEAF_SIZE_POWER, MOST_CATEGORIES, Booster
+from halvetune.models.ensembles import MOST_CATEGORIES, Booster, leaf_size_factor
 
 IS_SAFE_TO_FORK = True
 
@@ -132,7 +132,7 @@ class XGBoost(Booster):
         if not self._is_linear:
             super().shrink_trees(share)
             # It is a sum over rows, and so with rare classes a subset could not split at all.
-            self.set(min_child_weight=self.get("min_child_weight", 1) * share**LEAF_SIZE_POWER)
+            self.set(min_child_weight=self.get("min_child_weight", 1) * leaf_size_factor(share))
 
     def sharing_bins(self, shared: Cache, params: Params) -> AbstractContextManager[Any]:
         from xgboost import QuantileDMatrix

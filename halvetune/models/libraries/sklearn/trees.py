@@ -17,11 +17,11 @@ from halvetune.models.adapter import Adapter, Params, Part, replaced
 from halvetune.models.cache import Cache, content_key
 from halvetune.models.conditions import Conditions, set_aside
 from halvetune.models.ensembles import (
-    LEAF_SIZE_POWER,
     MOST_CATEGORIES,
     Booster,
     Boosting,
     Ensemble,
+    leaf_size_factor,
     shrink_count,
     shrink_depth,
 )
@@ -38,8 +38,8 @@ class Tree(Estimator):
 
 def _shrink_leaves(adapter: Adapter, share: float) -> None:
     """Or a leaf size that suits all rows might allow no split at all."""
-    shrink_count(adapter, "min_samples_leaf", None, share**LEAF_SIZE_POWER)
-    shrink_count(adapter, "min_samples_split", None, share**LEAF_SIZE_POWER, least=2)
+    shrink_count(adapter, "min_samples_leaf", None, leaf_size_factor(share))
+    shrink_count(adapter, "min_samples_split", None, leaf_size_factor(share), least=2)
 
 
 class Trees(Ensemble, Estimator):
