@@ -178,7 +178,7 @@ flights_large_lightgbm:
   target: arr_delay
   drop: [year, dep_time, dep_delay, arr_time, air_time, time_hour, tailnum]
   scoring: neg_root_mean_squared_error
-  estimator: {class: lightgbm.LGBMRegressor, params: {n_estimators: 200, verbose: -1}}
+  estimator: {class: lightgbm.LGBMRegressor, params: {n_estimators: 300, verbose: -1}}
   space: &lightgbm
     learning_rate: {loguniform: [0.01, 0.5]}
     num_leaves: {randint: [4, 128]}
@@ -192,7 +192,7 @@ letter_large_xgboost:
   target: lettr
   classes: true
   scoring: neg_log_loss
-  estimator: {class: xgboost.XGBClassifier, params: {n_estimators: 100}}
+  estimator: {class: xgboost.XGBClassifier, params: {n_estimators: 200}}
   space: *xgboost
 
 votes_large_forest:

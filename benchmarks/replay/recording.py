@@ -22,6 +22,7 @@ from halvetune.spec.building.request import plan_spec
 
 _CACHE_BYTES = 2**29
 _SOBOL_POINTS = 2**14
+_N_GAUGES = 5
 
 
 class Recording:
@@ -66,15 +67,29 @@ class Recording:
 
     def _result(self, job):
         """Its `fit_seconds` are the CPU seconds of the whole job."""
-        fidelity = fidelity_of(self.plan.problem, job)
-        given = {name: value for name, value in fidelity._asdict().items() if value}
-        key = f"{self._likeness(job.candidate, fidelity.thinning)} {job.fold} {given}"
-        if key not in self._stored:
-            self._stored[key] = self._fit(job)
+        if (key := self._key(job)) not in self._stored:
+            slowness, fit = self._slowness, self._fit(job)
+            self._stored[key] = fit | {"fit_seconds": fit["fit_seconds"] / slowness}
             with self._path.open("a") as file:
                 print(json.dumps([key, self._stored[key]]), file=file)
         stored = self._stored[key]
         return Result(job, **stored | {"scores": tuple(stored["scores"])})
+
+    @cached_property
+    def _slowness(self):
+        """Of the machine now, against the hour of the first recording."""
+        jobs = (Job(place, self.n_rows, 0) for place in range(min(_N_GAUGES, len(self.task.pool))))
+        ratios = [
+            self._fit(job)["fit_seconds"] / self._stored[self._key(job)]["fit_seconds"]
+            for job in jobs
+            if self._key(job) in self._stored
+        ]
+        return float(np.median(ratios or [1]))
+
+    def _key(self, job):
+        fidelity = fidelity_of(self.plan.problem, job)
+        given = {name: value for name, value in fidelity._asdict().items() if value}
+        return f"{self._likeness(job.candidate, fidelity.thinning)} {job.fold} {given}"
 
     def _likeness_of(self, candidate, thinning):
         """A changed rule of thinning then records only the fits that it changes."""
