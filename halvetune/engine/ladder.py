@@ -39,9 +39,8 @@ class Ladder:
         self.entries: list[dict[int, tuple[int, ...]]] = [{} for _ in schedule.rungs]
         # The best with every fold of the top rung, entered or not: for a search that is cut short.
         self.incumbent: int | None = None
-        self.twins = (
-            twins  # Each repeated candidate, to the first of its kind, whose fits it shares.
-        )
+        # Each repeated candidate, to the first of its kind, whose fits it shares.
+        self.twins = twins
         self._repeats: dict[int, list[int]] = defaultdict(list)
         for twin, first in twins.items():
             self._repeats[first].append(twin)
@@ -66,8 +65,11 @@ class Ladder:
                     rivals, key=lambda each: sum(self.fold_scores(each, self.top, self.all_folds))
                 )
 
+    def first_twin(self, candidate: int) -> int:
+        return self.twins.get(candidate, candidate)
+
     def jobs(self, candidate: int, rung: int, folds: Iterable[int]) -> list[Job]:
-        first_twin = self.twins.get(candidate, candidate)
+        first_twin = self.first_twin(candidate)
         resource = self.schedule.rungs[rung].n_resources
         return [Job(first_twin, resource, fold) for fold in folds]
 
@@ -82,7 +84,7 @@ class Ladder:
             now = self.entries[rung][candidate] = tuple(sorted({*earlier, *folds}))
             if now != earlier:
                 self._new_entries[candidate, rung] = now
-                self._changed.add(self.twins.get(candidate, candidate))
+                self._changed.add(self.first_twin(candidate))
             jobs += self.jobs(candidate, rung, dict.fromkeys((*folds, *earlier)))
         return jobs
 

@@ -81,8 +81,12 @@ class Ensemble(Adapter):
 
     def thin(self, share: float) -> None:
         """Much of a tree's cost does not fall with its rows, so a subset also gets fewer trees."""
+        self.shrink_leaves(share)
         if self.counts_trees:
             self.set(**{self.trees: self._n_thinned(share)})
+
+    def shrink_leaves(self, share: float) -> None:
+        """Or a leaf size that suits all rows might allow no split at all."""
 
     def _n_thinned(self, share: float) -> int:
         fewer = max(_FEWEST_TREES, round(self.n_trees * max(share, _LEAST_SHARE)))
@@ -116,6 +120,7 @@ class Boosting(Ensemble):
     def shrink_trees(self, share: float) -> None:
         shrink_depth(self, *self.depth, share)
         shrink_count(self, *self.leaves, share**_LEAVES_POWER, _FEWEST_LEAVES)
+        self.shrink_leaves(share)
 
 
 class Booster(Boosting):

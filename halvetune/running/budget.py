@@ -25,6 +25,12 @@ class _Cost(NamedTuple):
     whole: float  # For a model and all its folds.
 
 
+class Closing(NamedTuple):
+    entry: Entry | None  # The best that there is still time to finish.
+    is_due: bool  # That has to start now.
+    is_hurried: bool = False  # The time is too short for all its folds.
+
+
 # Kept back for writing the outputs: more ends the search sooner, and less ends the command later.
 _SECONDS_TO_WRITE = 0.1
 _SECONDS_TO_WRITE_A_FIT = 3e-5
@@ -55,7 +61,6 @@ class Budget:
         self._end = started + self._seconds
         self._seconds_to_search: float | None = None  # From the first result on.
         self._seconds_kept = math.inf  # For closing.
-        self.is_too_short = False  # For all the folds of the entry that `closing` last gave.
         self._refitted: set[Job] = set()
         self._refit_correction = 1.0
 
@@ -83,10 +88,7 @@ class Budget:
     def has_time_to_spare(self) -> bool:
         return self.seconds_left > self._margin(_WORTH_GOING_ON)
 
-    def closing(
-        self, search: Search, n_workers: int, *, spare: bool = False
-    ) -> tuple[Entry | None, bool]:
-        """The best entry that there is still time to finish, and whether that has to start now."""
+    def closing(self, search: Search, n_workers: int, *, spare: bool = False) -> Closing:
         left = self.seconds_left - (self._margin(_WORTH_GOING_ON) if spare else 0.0)
         left -= _SECONDS_TO_WRITE + _SECONDS_TO_WRITE_A_FIT * len(search.ladder.results)
         limit, cheapest = left + self._margin(_GRACE) / 2, None
@@ -94,17 +96,18 @@ class Budget:
             self._seconds_to_search = self._seconds_to_search or max(left, _SECONDS_TO_WRITE)
             cost = self._cost(search, entry, max(1, n_workers), self._seconds_to_search)
             if cost.least < limit:
-                self._seconds_kept, self.is_too_short = cost.kept, cost.whole > limit
+                self._seconds_kept = cost.kept
                 is_timed = self._pace.has_timed(search.refit_job(entry).resource)
-                return entry, cost.kept >= left and (is_timed or self._has_searched(left))
+                is_due = cost.kept >= left and (is_timed or self._has_searched(left))
+                return Closing(entry, is_due, cost.whole > limit)
             cheapest = min(cheapest or (cost.least, entry), (cost.least, entry))
         if cheapest is None:
-            return None, left <= 0
+            return Closing(None, left <= 0)
         least, entry = cheapest
-        self.is_too_short = not search.ladder.is_whole(entry)
-        if self.is_too_short and least > _WORTH_A_TRY * max(left, self._margin(_GRACE)):
-            return None, left <= 0
-        return entry, self._has_searched(left)
+        is_hurried = not search.ladder.is_whole(entry)
+        if is_hurried and least > _WORTH_A_TRY * max(left, self._margin(_GRACE)):
+            return Closing(None, left <= 0, is_hurried)
+        return Closing(entry, self._has_searched(left), is_hurried)
 
     def record_refit(self, result: Result) -> None:
         if result.seconds and (expected := self._seconds_to_refit(result.job)):

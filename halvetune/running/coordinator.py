@@ -41,7 +41,7 @@ class Coordinator:
             plan.settings.time_budget, self.pace, has_tried=earlier.had_budget
         )
         self._stopped: set[Job] = set()  # For being too slow.
-        self._has_given_up_the_refit = False
+        self._is_hurried = self._has_given_up_the_refit = False
         self._lends_threads = adapt(last_step(plan.problem.estimator)).rounds_alike_on_threads
         for result in results:
             self._count(result)
@@ -113,11 +113,12 @@ class Coordinator:
             search.give_up()
         elif not search.cut_short:
             self._set_slow_fits_aside(workers)
-            closing, is_due = budget.closing(search, workers.n_workers)
+            closing = budget.closing(search, workers.n_workers)
             # A sure winner's folds end the search anyway, and then it is complete.
-            is_ending = search.finished or (search.sure_winner() and not budget.is_too_short)
-            if is_due and not is_ending:
-                search.wind_down(closing)
+            is_ending = search.finished or (search.sure_winner() and not closing.is_hurried)
+            self._is_hurried = closing.is_hurried
+            if closing.is_due and not is_ending:
+                search.wind_down(closing.entry)
         if search.cut_short:
             workers.cancel(search.abandon())
 
@@ -134,16 +135,17 @@ class Coordinator:
             self._patience.lengthen()
             earlier, too_slow = self._as_earlier(ended), {}
         search = self._new_search(earlier, ended.ladder.results.values(), too_slow)
-        closing, is_due = self.budget.closing(search, workers.n_workers, spare=not needs_a_winner)
-        if is_due and not (needs_a_winner and closing):
+        closing = self.budget.closing(search, workers.n_workers, spare=not needs_a_winner)
+        if closing.is_due and not (needs_a_winner and closing.entry):
             return False
-        if is_due:
-            search.wind_down(closing)
+        self._is_hurried = closing.is_hurried
+        if closing.is_due:
+            search.wind_down(closing.entry)
         self.search = search
         return True
 
     def _take_refit(self) -> Job | None:
-        return self.refits.take(self.search, self.search.cut_short and self.budget.is_too_short)
+        return self.refits.take(self.search, self.search.cut_short and self._is_hurried)
 
     def _new_search(
         self, earlier: Earlier, results: Collection[Result], too_slow: dict[int, int]
@@ -155,7 +157,7 @@ class Coordinator:
 
     def _set_slow_fits_aside(self, workers: Workers) -> None:
         search, protected = self.search, self._plan.protected
-        spared = self._plan.twins.get(protected, protected) if protected is not None else None
+        spared = None if protected is None else search.ladder.first_twin(protected)
         for job, seconds in workers.running().items():
             is_at_risk = job in search.in_flight and job.candidate != spared
             if is_at_risk and self._patience.has_run_out(job, seconds):

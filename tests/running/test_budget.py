@@ -46,7 +46,7 @@ class World:
         return self.budget
 
     def closing_at(self, seconds, n_workers=1, **options):
-        return self.at(seconds).closing(self.search, n_workers, **options)
+        return self.at(seconds).closing(self.search, n_workers, **options)[:2]
 
 
 def test_without_a_budget_time_never_runs_out():

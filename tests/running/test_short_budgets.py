@@ -3,7 +3,7 @@
 import pytest
 
 import halvetune
-from halvetune.running.budget import Budget
+from halvetune.running.budget import Budget, Closing
 from halvetune.ui.summary_words import headline, summary_lines
 from tests.made_up import late_bloomers
 
@@ -98,9 +98,8 @@ def test_a_hurried_refit_reports_its_own_rounds_and_is_made_again(tune, tmp_path
     }
 
     def hurry(budget, search, n_workers, spare=False):
-        budget.is_too_short = True
         closing = next(search.policy.closing_entries(), None)
-        return closing, closing is not None
+        return Closing(closing, closing is not None, is_hurried=True)
 
     with monkeypatch.context() as patches:
         patches.setattr(Budget, "closing", hurry)

@@ -63,7 +63,10 @@ class Promotion:
         self._rungs = [_Rung(each) for each in places]
         self._layout_of = layout_of
         self._layout = Layout(np.empty((0, 0)))
-        self._rows: dict[int, int] = {}  # Each candidate's place in the arrays.
+        self._candidates: list[int] = []  # In the order of the arrays.
+        self._rows: dict[int, int] = {}  # Each candidate's place there.
+        self._first_scores = np.empty((0, 2))
+        self._first_merits = _Merits(*self._first_scores.T)
 
     def tell(self, entry: Entry, score: float, overfit: float) -> None:
         """The score is NaN if it failed."""

@@ -37,13 +37,15 @@ class Tree(Estimator):
 
 
 def _shrink_leaves(adapter: Adapter, share: float) -> None:
-    """Or a leaf size that suits all rows might allow no split at all."""
     shrink_count(adapter, "min_samples_leaf", None, leaf_size_factor(share))
     shrink_count(adapter, "min_samples_split", None, leaf_size_factor(share), least=2)
 
 
 class Trees(Ensemble, Estimator):
     fitted_trees: ClassVar = "estimators_"
+
+    def shrink_leaves(self, share: float) -> None:
+        _shrink_leaves(self, share)
 
     def first_trees(self, n_trees: int) -> Any:
         smaller = copy(self.model)
@@ -72,10 +74,6 @@ class Forest(Trees):
     def thread_settings(self) -> list[str]:
         return ["n_jobs"]
 
-    def thin(self, share: float) -> None:
-        super().thin(share)
-        _shrink_leaves(self, share)
-
 
 class GradientBoosting(Boosting, Trees):
     needs: ClassVar = {"alpha": ("loss", ("huber", "quantile"))}
@@ -85,10 +83,6 @@ class GradientBoosting(Boosting, Trees):
 
     def random_holdout(self, n_rows: int) -> str | None:
         return None if self.get("n_iter_no_change") is None else "n_iter_no_change"
-
-    def shrink_trees(self, share: float) -> None:
-        super().shrink_trees(share)
-        _shrink_leaves(self, share)
 
 
 class Histogram(Booster, Trees):
@@ -135,10 +129,6 @@ class Histogram(Booster, Trees):
     def loss_weights(self, labels: Any, y: Any) -> Any:
         is_by_loss = self.get("scoring") == "loss"
         return super().loss_weights(labels, y) if is_by_loss else np.ones(len(labels))
-
-    def shrink_trees(self, share: float) -> None:
-        super().shrink_trees(share)
-        _shrink_leaves(self, share)
 
     def sharing_bins(self, shared: Cache, params: Params) -> AbstractContextManager[Any]:
         model, bin_data = self.model, self.model._bin_data
