@@ -136,6 +136,21 @@ def test_a_low_rung_finds_distances_once_and_scores_as_the_model_does(
     assert shared == pytest.approx(scores(plan, 400, folds=[0]), abs=2e-3)
 
 
+@pytest.mark.parametrize("kind", ["SVC", "NuSVC", "SVR"])
+@pytest.mark.parametrize(("kernel", "n_rows"), [("rbf", 400), ("own", N_ROWS)])
+def test_weights_of_zero_do_not_upset_a_kernel_function(plan_for, kind, kernel, n_rows):
+    own = {"function": "sklearn.metrics.pairwise.rbf_kernel"}
+    kernels = {"kernel": [own if kernel == "own" else kernel], "gamma": ["auto"]}
+    keys = {"scoring": None, "fit_params": {"sample_weight": [n % 7 for n in range(N_ROWS)]}}
+    tols = {"tol": [n * 1e-4 for n in range(1, 7)]}
+    plans = [
+        plan_for(f"sklearn.svm.{kind}", grid | tols, ["kind"], method=method, **keys)
+        for grid, method in ((kernels, "race"), ({"gamma": ["auto"]}, "full"))
+    ]
+    found, plain = (scores(each, n_rows, folds=[0])[0] for each in plans)
+    assert found == pytest.approx(plain, abs=0.1 if kernel == "rbf" else 0.005)
+
+
 def test_a_scorer_that_takes_the_model_gets_the_real_one_on_a_low_rung(plan_for):
     plan = plan_for("sklearn.svm.SVC", {"C": [1, 2, 3, 4, 5, 6]}, scoring="roc_auc")
     scorers = {"size": lambda model, X, y: len(pickle.dumps(model)) * model[-1].kernel.count("rbf")}

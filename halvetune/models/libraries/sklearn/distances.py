@@ -4,6 +4,7 @@ Shared distances round differently and break ties differently, so only thinned f
 """
 
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial, wraps
 from typing import Any, ClassVar
 
@@ -24,6 +25,7 @@ _MOST_ROWS_IN_A_KERNEL = 3000
 _ROWS_IN_A_BATCH = 1000  # Of those to predict, so that their kernel is no larger.
 # The exponential of less is a denormal float32, which processors are very slow with.
 _LEAST_EXPONENT = -80
+_NEXT_TO_NO_WEIGHT = 1e-9
 _FEWEST_NEIGHBOURS = 32  # Asking for fewer is hardly quicker, and serves fewer candidates.
 
 
@@ -46,6 +48,11 @@ class SupportVectors(Estimator):
             for name in ("predict", "decision_function", "predict_proba"):
                 if hasattr(self.model, name):
                     setattr(self.model, name, _in_batches(getattr(self.model, name)))
+        kernel, weights = self.get("kernel"), train.weights
+        if weights is not None and (callable(kernel) or kernel == "precomputed"):
+            # libsvm drops rows of weight 0, and then looks up the wrong columns of such a kernel.
+            tiny = _NEXT_TO_NO_WEIGHT * weights.max()
+            train = replace(train, weights=np.where(weights == 0, tiny, weights))
         super().fit(train, params, conditions)
 
     def _gamma(self, X: Any) -> Any:
