@@ -62,10 +62,20 @@ class Coordinator:
         has_ended = self.search.finished and not self.refits.is_owed(self.search)
         return has_ended or bool(self.fatal) or self._has_given_up_the_refit
 
-    def reuse_model(self, winner: Entry, model: bytes, test_scores: tuple[float, ...]) -> None:
-        """If the earlier winner wins again, it needs no refit."""
+    def reuse_model(
+        self,
+        winner: Entry,
+        model: bytes,
+        test_scores: tuple[float, ...],
+        hurried_rounds: int | None,
+    ) -> None:
+        """If the earlier winner wins again, it needs no refit, unless that was a hurried one."""
         job = self.search.refit_job(winner)
-        self.refits.record(Report(Result(job, test_scores), model=model))
+        report = Report(Result(job, test_scores, rounds=hurried_rounds), model=model)
+        if hurried_rounds:
+            self.refits.stopgap = report
+        else:
+            self.refits.record(report)
         self.budget.record_refit(Result(job))
 
     def dispatch(self, workers: Workers) -> None:

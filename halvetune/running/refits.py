@@ -14,6 +14,8 @@ class Refits:
     def __init__(self, plan: Plan) -> None:
         self._plan = plan
         self._reports: dict[Job, Report | None] = {}  # None while it runs.
+        # An earlier command's hurried one. It serves only a search that is cut short too.
+        self.stopgap: Report | None = None
         self.was_hurried = False  # One could not wait for the rounds of all its folds.
 
     @property
@@ -25,7 +27,9 @@ class Refits:
         settings = self._plan.settings
         waits = settings.early_stopping and not is_hurried
         winner = search.winner() if waits else search.sure_winner()
-        if not (winner and settings.refit) or (job := search.refit_job(winner)) in self._reports:
+        if not (winner and settings.refit):
+            return None
+        if (job := search.refit_job(winner)) in self._reports or self._stopgap_for(job, search):
             return None
         self._reports[job] = None
         self.was_hurried |= bool(settings.early_stopping) and is_hurried
@@ -58,8 +62,14 @@ class Refits:
         self._reports[report.result.job] = report
 
     def of_winner(self, search: Search) -> Report | None:
-        winner = search.winner()
-        return self._reports.get(search.refit_job(winner)) if winner else None
+        if (winner := search.winner()) is None:
+            return None
+        job = search.refit_job(winner)
+        return self._reports.get(job) or self._stopgap_for(job, search)
+
+    def _stopgap_for(self, job: Job, search: Search) -> Report | None:
+        serves = self.stopgap and self.stopgap.result.job == job and search.cut_short
+        return self.stopgap if serves else None
 
     def is_owed(self, search: Search) -> bool:
         return bool(self._plan.settings.refit and search.winner() and not self.of_winner(search))

@@ -51,11 +51,14 @@ def resumed_loop(plan: Plan, claim: Claim, header: dict[str, Any], started: floa
     loop = Loop(plan, claim, earlier, recalled, started)
     if recalled.renumbered:  # The standings' numbers may mean other parameters now.
         standings = None
-    has_good_model = folder.has(files.MODEL) and not _was_hurried(plan, loop, summary)
-    if standings and earlier.winner and has_good_model:
+    hurried = summary if _was_hurried(plan, loop, summary) else None
+    # A winner with all its folds stands in any case, so the time is kept for a better refit.
+    is_of_use = folder.has(files.MODEL) and not (hurried and has_whole_score(hurried))
+    if standings and earlier.winner and is_of_use:
         model = (folder.path / files.MODEL).read_bytes()
         test_scores = tuple(map(float, standings.test_scores))
-        loop.coordinator.reuse_model(earlier.winner, model, test_scores)
+        rounds = hurried["best_rounds"] if hurried else None
+        loop.coordinator.reuse_model(earlier.winner, model, test_scores, rounds)
     has_all_fits = standings and len(loop.search.ladder.results) >= standings.n_results
     if has_all_fits and _is_complete(plan, standings):
         loop.search.end_as_earlier()

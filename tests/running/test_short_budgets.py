@@ -4,6 +4,7 @@ import pytest
 
 import halvetune
 from halvetune.running.budget import Budget, Closing
+from halvetune.running.refits import Refits
 from halvetune.ui.summary_words import headline, summary_lines
 from tests.made_up import late_bloomers
 
@@ -110,3 +111,39 @@ def test_a_hurried_refit_reports_its_own_rounds_and_is_made_again(tune, tmp_path
     run = tune(spec, out=tmp_path / "run")
     assert run.model.n_estimators == run["best_rounds"] == round(run.table.mean_rounds.item())
     assert run["best_rounds"] != hurried["best_rounds"]
+
+
+def test_a_rerun_without_time_for_a_refit_keeps_a_hurried_winner(tune, tmp_path, monkeypatch):
+    params = {"n_estimators": 50, "verbose": -1}
+    spec = {
+        "data": {"loader": "make_friedman1", "params": {"n_samples": 3000, "noise": 1}},
+        "estimator": {"class": "lightgbm.LGBMRegressor", "params": params},
+        "param_grid": {"num_leaves": list(range(2, 14))},
+        "early_stopping": {"rounds": 5},
+        "time_budget": 600,
+    }
+    refitted, record = [], Refits.record
+
+    def hurry(budget, search, n_workers, spare=False):
+        leader = next(search.policy.closing_entries(), None)
+        if not search.ladder.at_full_resource():
+            return Closing(leader, False)
+        search.wind_down(leader)
+        search.give_up()
+        return Closing(leader, True, is_hurried=True)
+
+    def noting(refits, report):
+        refitted.extend([report.result.job] if report.result.fit_seconds else [])
+        record(refits, report)
+
+    with monkeypatch.context() as patches:
+        patches.setattr(Budget, "closing", hurry)
+        patches.setattr(Budget, "has_time_to_spare", False)
+        patches.setattr(Refits, "record", noting)
+        patches.setattr("halvetune.running.loop.Throttled", lambda chore, *_: chore)
+        runs = [tune(spec, out=tmp_path / "run", jobs=1) for _ in range(2)]
+    assert [(run["best_n_folds"] < 5, run["has_model"]) for run in runs] == [(True, True)] * 2
+    assert runs[0]["best_rounds"] == runs[1]["best_rounds"] == runs[1].model.n_estimators
+    assert len(refitted) == 1
+    run = tune(spec, out=tmp_path / "run")
+    assert run.model.n_estimators == round(run.table[run.table.is_best].mean_rounds.item())
