@@ -21,6 +21,8 @@ from halvetune.fitting.problem import Report
 from halvetune.results.claim import claimed
 from halvetune.running.loop import Loop
 from halvetune.running.options import Watcher
+from halvetune.running.recall import Recalled
+from halvetune.running.recorder import FolderRecorder
 from halvetune.spec import load_spec
 from halvetune.spec.building.importing import importable
 from halvetune.spec.building.request import plan_spec
@@ -130,9 +132,10 @@ def thousand_workers(n_workers=1000, n_fits=10_000):
         spec = _idle_spec(method=method, n_candidates=n_fits, max_resources=27, **NAPS)
         with processes.spec_file(spec) as path, importable(path.parent):
             plan, signals = plan_spec(load_spec(path, ())), []
-            with claimed(path.with_name("run"), {}, fresh=False) as claim:
+            with claimed(path.with_name("run"), {}, fresh=False, has_budget=False) as claim:
                 claim.folder.journal.open({})
-                loop = Loop(plan, claim, Earlier(), time.monotonic())
+                recorder = FolderRecorder(plan, claim, {})
+                loop = Loop(plan, recorder, Earlier(), Recalled(), time.monotonic())
                 workers, start = _SimulatedWorkers(n_workers, n_fits, signals), time.perf_counter()
                 loop.run(workers, Watcher(), signals)
                 rate = workers.n_done / (time.perf_counter() - start)

@@ -23,9 +23,7 @@ def plan(
     jobs: int | None = None,
 ) -> dict[str, Any]:
     """Check a spec and give what `halvetune plan --json` prints, or raise `HalvetuneError`."""
-    options = RunOptions(
-        time.monotonic(), None, jobs, fresh=False, min_score=None, from_run=None, max_drop=None
-    )
+    options = RunOptions(time.monotonic(), jobs=jobs)
     with collector_paused():
         loaded = _load(spec, overrides, for_workers=estimate)
 
@@ -73,7 +71,7 @@ def run(
     with collector_paused():
         loaded = _load(spec, overrides, for_workers=cluster is None)
 
-        from halvetune.running.runner import run_spec
+        from halvetune.running.spec_run import run_spec
 
     return run_spec(loaded, options, watcher or Watcher())
 

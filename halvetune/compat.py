@@ -1,11 +1,18 @@
 """All use of libraries' private APIs, apart from what an adapter knows of its own models."""
 
+import io
+import pickle
+import sys
 from collections.abc import Callable, Mapping
 from typing import Any, NamedTuple
 
+from cloudpickle import cloudpickle
 from sklearn.metrics._scorer import _Scorer
+from sklearn.model_selection._search import BaseSearchCV as BaseSearchCV
 from sklearn.utils import _safe_indexing
 from sklearn.utils._param_validation import HasMethods, make_constraint
+
+_MAIN = "__main__"
 
 
 def indexed(values: Any, places: Any, axis: int = 0) -> Any:
@@ -47,6 +54,52 @@ def declared_constraints(owner: type, name: str) -> list[Any]:
 
 def asks_for_methods(constraint: Any) -> bool:
     return isinstance(constraint, HasMethods)
+
+
+def unpickled_with_own_code(pickled: bytes) -> Any:
+    """cloudpickle would copy a script's functions, and put copies of methods into its classes."""
+    return _OwnCodeUnpickler(pickled).load()
+
+
+class _OwnCodeUnpickler(pickle.Unpickler):
+    def __init__(self, pickled: bytes) -> None:
+        super().__init__(io.BytesIO(pickled))
+        self._own: list[Any] = []
+
+    def find_class(self, module: str, name: str) -> Any:
+        found = super().find_class(module, name)
+        own = self._own
+
+        def function(code: Any, namespace: dict[str, Any], *rest: Any) -> Any:
+            known = _in_script(code.co_qualname) if namespace.get("__name__") == _MAIN else None
+            if getattr(getattr(known, "__code__", None), "co_code", None) != code.co_code:
+                return found(code, namespace, *rest)
+            own.append(known)
+            return known
+
+        def empty_class(*parts: Any) -> Any:
+            _, name, _, members, tracking_id, _ = parts
+            known = cloudpickle._DYNAMIC_CLASS_TRACKER_BY_ID.get(tracking_id)
+            known = known or (_in_script(name) if members.get("__module__") == _MAIN else None)
+            if not isinstance(known, type):
+                return found(*parts)
+            own.append(known)
+            return known
+
+        def fill(code: Any, state: Any) -> Any:
+            return code if any(code is each for each in own) else found(code, state)
+
+        hooks = {
+            "_make_function": function,
+            "_make_skeleton_class": empty_class,
+            "_function_setstate": fill,
+            "_class_setstate": fill,
+        }
+        return hooks.get(name, found) if module == cloudpickle.__name__ else found
+
+
+def _in_script(name: str) -> Any:
+    return vars(sys.modules[_MAIN]).get(name)
 
 
 def path_in_workbook(sheet: Any) -> str:

@@ -87,6 +87,10 @@ class HalvetuneError(Exception):
         self.mistakes = tuple(mistakes)  # Those that the message reports, if it is about keys.
 
 
+class ArgumentError(HalvetuneError, ValueError, TypeError):
+    """A bad argument of `SearchCV`. scikit-learn's own are of both these kinds."""
+
+
 class RunError(HalvetuneError):
     """A run ended badly, but its results so far are written."""
 
@@ -95,7 +99,9 @@ class RunError(HalvetuneError):
         self.summary = summary
 
 
-class NoWinnerError(RunError):
+class NoWinnerError(RunError, ValueError, TypeError):
+    """Bad rows make every fit fail, and scikit-learn's callers expect one of these for them."""
+
     exit_code = 3
 
 

@@ -24,6 +24,9 @@ class Dataset:
     places: Rows | None = None  # Each row's place in the file, if some rows were left out.
     copies: Rows | None = None  # In an oversampled table, a number that copies of a row share.
     row_params: dict[str, Any] = field(default_factory=dict)  # Arguments of `fit`, row by row.
+    # Likewise for the scorers, by a scorer's name and its argument's.
+    score_params: dict[tuple[str, str], Any] = field(default_factory=dict)
+    given_y: Any = None  # The target as the user gave it, if their own code may need that.
 
     def __len__(self) -> int:
         return int(self.X.shape[0]) if hasattr(self.X, "shape") else len(self.X)
@@ -33,14 +36,26 @@ class Dataset:
         return math.prod(getattr(self.X, "shape", ())[1:])
 
     def take(self, rows: Rows) -> "Dataset":
-        parts = {k: v for k, v in vars(self).items() if v is not None and k != "row_params"}
-        row_params = {name: values[rows] for name, values in self.row_params.items()}
-        return Dataset(**{k: indexed(v, rows) for k, v in parts.items()}, row_params=row_params)
+        parts = {name: each for name, each in vars(self).items() if each is not None}
+        for name, each in parts.items():
+            is_params = name in ("row_params", "score_params")
+            parts[name] = (
+                {k: indexed(v, rows) for k, v in each.items()} if is_params else indexed(each, rows)
+            )
+        return Dataset(**parts)
 
     def keys(self) -> "Dataset":
         """Only what decides where a row may go, which is cheap to take rows of."""
         empty = np.empty((len(self), 0))
-        return replace(self, X=empty, y=None, weights=None, row_params={})
+        return replace(self.with_y(None), X=empty, weights=None, row_params={}, score_params={})
+
+    def with_y(self, y: Any) -> "Dataset":
+        return replace(self, y=y, given_y=None)
+
+    @property
+    def target(self) -> Any:
+        """What estimators and scorers get as `y`."""
+        return self.y if self.given_y is None else self.given_y
 
     @property
     def has_links(self) -> bool:
@@ -48,7 +63,7 @@ class Dataset:
         return any(each is not None for each in (self.groups, self.time, self.copies))
 
     def arguments(self) -> tuple[Any, ...]:
-        return (self.X,) if self.y is None else (self.X, self.y)
+        return (self.X,) if self.y is None else (self.X, self.target)
 
     def fit_arguments(self) -> dict[str, Any]:
         return self.row_params | ({} if self.weights is None else {"sample_weight": self.weights})

@@ -152,7 +152,7 @@ def _split(data: Dataset, splitter: Any) -> list[Fold]:
     try:
         # Its warnings are about groups and small classes, which have checks of their own.
         with warnings.catch_warnings(action="ignore"):
-            splits = splitter.split(data.X, data.y, data.groups)
+            splits = splitter.split(data.X, data.target, data.groups)
             return [Fold(every_row[train], every_row[validation]) for train, validation in splits]
     except Exception as error:  # A splitter can be the user's own.
         hint = next((fix for word, fix in _FIXES_BY_ARGUMENT.items() if word in str(error)), "")

@@ -131,7 +131,7 @@ def _refuse_first(column: "pd.Series[Any]", is_bad: Any, role: str, wanted: str)
         raise mistake(("data", role), f"{problem}; use {wanted}")
 
 
-def _weights(column: "pd.Series[Any]") -> Any:
+def checked_weights(column: "pd.Series[Any]") -> Any:
     weights = pd.to_numeric(column, errors="coerce").to_numpy(dtype=float)
     _refuse_first(column, ~(np.isfinite(weights) & (weights >= 0)), "weights", "numbers from 0")
     if not weights.any():
@@ -149,4 +149,9 @@ def _times(column: "pd.Series[Any]") -> Any:
     return times.dt.tz_localize(None).to_numpy()
 
 
-_CONVERTERS = {"target": plain_values, "groups": plain_values, "weights": _weights, "time": _times}
+_CONVERTERS = {
+    "target": plain_values,
+    "groups": plain_values,
+    "weights": checked_weights,
+    "time": _times,
+}

@@ -27,6 +27,8 @@ def with_checked_target(data: Dataset, estimator: Any, *, has_classes: bool) -> 
         return data
     if y.dtype.kind == "f" and not np.isfinite(y).all():
         raise mistake("data.target", "it holds gaps or infinities; fill them in or remove the rows")
+    if y.dtype.kind == "c" and (has_classes or is_regressor(estimator)):
+        raise mistake("data.target", "Complex data not supported; use real numbers")
     if is_regressor(estimator) and y.dtype.kind not in "biuf":
         problem = f"it holds values such as {y.ravel()[:1].tolist()[0]!r}"
         raise mistake("data.target", f"{problem}, but {name} predicts numbers; use a classifier")
@@ -40,7 +42,9 @@ def with_checked_target(data: Dataset, estimator: Any, *, has_classes: bool) -> 
         return data
     labels, strata = np.unique(y.ravel(), return_inverse=True)
     if len(labels) < 2:
-        raise mistake("data.target", f"every row has the label {listed(labels)}; two are needed")
+        raise mistake(
+            "data.target", f"every row has the label {listed(labels)}; one class is too few"
+        )
     return replace(data, y=y.ravel(), strata=strata.astype(np.min_scalar_type(-len(labels))))
 
 

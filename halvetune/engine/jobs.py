@@ -39,6 +39,7 @@ class Result:
     overfit: float = 0.0  # On a low rung of `race`: how much better it scores its training rows.
     rounds: int | None = None  # Where early stopping ended the fit.
     warnings: tuple[str, ...] = ()
+    names: tuple[str, ...] = ()  # Of the scores, if one scorer gave several.
 
     @property
     def score(self) -> float:

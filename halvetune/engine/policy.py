@@ -25,6 +25,7 @@ class Field:
     protected: int | None = None  # One of the candidates; it is never cut.
     baselines: Sequence[int] = ()  # Scored on the last rung, to compare the winner with.
     time_spent: Callable[[], float] = lambda: 0.0  # The share of a budget's time for searching.
+    completes_finalists: bool = False  # The winner is picked among them, by more than the score.
 
     def protected_first(self, candidates: Sequence[int]) -> list[int]:
         """So that a time budget cannot end before its turn."""

@@ -37,6 +37,8 @@ class Search:
         self.in_flight: set[Job] = set()
         self.cut_short = False
         self.may_guess = True  # Whether idle workers get jobs that may never be asked for.
+        # Picks among those on the winning rung, in place of their scores.
+        self.choose: Callable[[Ladder, int], Entry | None] | None = None
         self.earlier = earlier or Earlier()
         # The candidates that are set aside, each from some resource up.
         self.too_slow = dict(too_slow or {})
@@ -74,8 +76,8 @@ class Search:
     @cached_property
     def _winner(self) -> Entry | None:
         self.keep_earlier_entries()
-        if self._whole_winner:
-            return self._whole_winner
+        if best := self._whole_winner:
+            return self.choose(self.ladder, best.rung) if self.choose else best
         if not (self._closing and self._is_sound(self._closing)):
             return None
         if not self.ladder.highest_begun(self._closing):  # It has only helped to check the folds.
@@ -194,7 +196,7 @@ class Search:
     def sure_winner(self) -> Entry | None:
         if self.finished:
             return self.winner()
-        entry = self._closing or self.policy.sure_winner()
+        entry = self._closing or (None if self.choose else self.policy.sure_winner())
         return entry if entry and self._is_sound(entry) else None
 
     def _is_sound(self, entry: Entry) -> bool:

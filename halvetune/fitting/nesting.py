@@ -35,13 +35,24 @@ def fit_in_place(
 ) -> Any:
     """Gives what `fit_transform` does, if that is the method."""
     adapter = adapt(model)
-    folds = inner_folds(adapter, train, conditions.seed)
+    # What the user routes goes where they have asked, which no stand-in could see to.
+    routed = params | train.row_params if conditions.is_routed else {}
+    folds = None if "groups" in routed else inner_folds(adapter, train, conditions.seed)
+    if "sample_weight" in train.row_params and not isinstance(adapter, Wrapper):
+        others = dict(train.row_params)
+        weights = np.asarray(others.pop("sample_weight"))
+        train = replace(train, weights=weights, row_params=others)
     with adapter.changed(**{"cv": folds} if folds else {}):
-        if isinstance(adapter, Wrapper) and (parts := _parts_in_need(adapter, train, params)):
-            return _fit_wrapper(adapter, parts, train, params, conditions, method)
+        wrapper = adapter if isinstance(adapter, Wrapper) and not routed else None
+        if wrapper and (parts := _parts_in_need(wrapper, train, params)):
+            return _fit_wrapper(wrapper, parts, train, params, conditions, method)
         if method == FIT:
             return adapter.fit(train, params, conditions)
-        return model.fit_transform(train.X, train.y, **params | train.fit_arguments())
+        return model.fit_transform(train.X, train.target, **params | train.fit_arguments())
+
+
+def holds_stand_ins(model: Any) -> bool:
+    return any(isinstance(place.adapter.model, StandIn) for place in places_in(model))
 
 
 def _parts_in_need(wrapper: Wrapper, train: Dataset, params: Params) -> list[Part]:
@@ -77,7 +88,7 @@ def _fit_wrapper(
         for name, value in (params | train.row_params).items()
         if not any(wrapper.name_for(part, name) for part in parts)
     }
-    fit = partial(getattr(wrapper.model, method), train.X, train.y, **own)
+    fit = partial(getattr(wrapper.model, method), train.X, train.target, **own)
     if not wrapper.cuts_rows:
         return fit()
     with config_context(enable_metadata_routing=True):
@@ -102,6 +113,7 @@ def _stand_in(
         categories=conditions.categories if part.keeps_columns else (),
         stopping=conditions.stopping if part.predicts else None,
         fixed_rounds=conditions.fixed_rounds if part.predicts else None,
+        is_routed=False,
     )
     fit = partial(_fit_part, known, wrapper.params_for(part, params), conditions)
     return StandIn(part.model, fit, get_config()["enable_metadata_routing"])

@@ -1,11 +1,13 @@
 """All that a worker needs to run any job of a search. It goes to each worker once."""
 
+from contextlib import suppress
 from copy import deepcopy
 from dataclasses import dataclass, field
 from typing import Any
 
 from sklearn.base import is_classifier
 from sklearn.dummy import DummyClassifier, DummyRegressor
+from sklearn.utils.metadata_routing import process_routing
 
 from halvetune.data.dataset import Dataset, Rows
 from halvetune.data.folds import Fold
@@ -13,9 +15,10 @@ from halvetune.data.preprocess import Preprocessing, Preprocessor
 from halvetune.engine.jobs import DUMMY, Job, Result
 from halvetune.fitting.candidate_params import CandidateParams
 from halvetune.fitting.labels import labelled
+from halvetune.fitting.parcel import Parcel
 from halvetune.fitting.shortages import Shortage
 from halvetune.models.columns import intake_of
-from halvetune.models.conditions import LabelView, Stopping
+from halvetune.models.conditions import LabelView, Stopping, addressed_to
 from halvetune.models.walking import complete
 
 ROWS = "n_samples"
@@ -37,8 +40,19 @@ class Order:
 class Report:
     result: Result
     traceback: str = ""
-    model: bytes | None = None  # A refit's pickle.
+    model: Parcel | None = None  # A refit's.
     shortage: Shortage | None = None
+    exception: Parcel | None = None
+
+    def opened_exception(self) -> BaseException | None:
+        """None unless it has survived its journey, which takes its traceback."""
+        with suppress(Exception):
+            if self.exception:
+                error: BaseException = self.exception.opened()
+                if error.__traceback__ is None:
+                    error.add_note(f"\nIn a worker:\n{self.traceback}")
+                return error
+        return None
 
 
 @dataclass(frozen=True)
@@ -68,6 +82,19 @@ class Problem:
     growth: str | None = None
     # Objects that orders will bring. Loading them here imports their modules before a fit is timed.
     preloaded: tuple[Any, ...] = ()
+    config: dict[str, Any] = field(default_factory=dict)  # scikit-learn's, as the caller has it.
+
+    @property
+    def is_routed(self) -> bool:
+        return bool(self.config.get("enable_metadata_routing"))
+
+    def params_of_step(self, estimator: Any, prefix: str, params: dict[str, Any]) -> dict[str, Any]:
+        """Those arguments of a pipeline's `fit` that are meant for one step; all, for no prefix."""
+        if not (self.is_routed and prefix and params):
+            return addressed_to(prefix, params)
+        routed = process_routing(estimator, "fit", **params)[prefix.removesuffix("__")]
+        methods = ("fit", "fit_transform", "fit_resample")
+        return {name: value for each in methods for name, value in routed.get(each, {}).items()}
 
     def row_share(self, job: Job) -> float:
         is_subset = self.resource == ROWS and not job.is_refit

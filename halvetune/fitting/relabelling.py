@@ -39,9 +39,9 @@ def relabelled(
     if needs_codes(places, labels, view and view.seen_positive):
         coded = CodedLabels(model, view and view.seen_positive).learn_codes(labels)
         held = conditions.rows_to_stop_on
-        held = held and replace(held, y=coded.coded(held.y))
+        held = held and held.with_y(coded.coded(held.y))
         view = view and view.renamed(labels, coded.coded(labels))
-        train = replace(train, y=coded.coded(train.y))
+        train = train.with_y(coded.coded(train.y))
         conditions = replace(conditions, labels=view, rows_to_stop_on=held)
     for place in places:
         if seen := view and view.behind(place.labels, train.y):

@@ -1,8 +1,10 @@
 """A job's rows, carried through the steps before the model. Each prefix is fitted once."""
 
 import time
+from collections.abc import Callable
 from copy import copy, deepcopy
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -20,8 +22,9 @@ from halvetune.fitting.nesting import FIT_TRANSFORM, fit_in_place
 from halvetune.fitting.problem import Order, Problem
 from halvetune.fitting.relabelling import relabelled
 from halvetune.fitting.scoring import needs_whole_model
+from halvetune.models.adapter import Params
 from halvetune.models.cache import Cache, size_of
-from halvetune.models.conditions import Conditions, addressed_to
+from halvetune.models.conditions import Conditions
 from halvetune.models.ensembles import Booster
 from halvetune.models.pipelines import is_plain_pipeline, last_step, shaping
 from halvetune.models.registry import adapt
@@ -37,7 +40,7 @@ _ROOM_ON_A_LOW_RUNG = 8  # Times as large: many quick fits use it, and its remak
 
 class Step(NamedTuple):
     transformer: Any  # A pipeline's is the job's own copy, and is fitted in place.
-    prefix: str | None  # Of the fit parameters that are meant for it; None for our own step.
+    own_params: Callable[[Params], Params] | None  # Picks its fit parameters; None for our step.
     key: str  # Equal where this step and all before it are the same.
 
 
@@ -72,7 +75,8 @@ class Stages:
             names = [name for name, _ in estimator.steps]
             for place, (name, transformer) in enumerate(estimator.steps[:-1]):
                 key = first_key + name + shaping(order.forms, names[place + 1 :])
-                steps.append(Step(transformer, f"{name}__", key))
+                own = partial(self._problem.params_of_step, estimator, f"{name}__")
+                steps.append(Step(transformer, own, key))
         return steps
 
     def after(self, job: Job, estimator: Any, steps: list[Step]) -> Stage:
@@ -150,35 +154,36 @@ class Stages:
 
     def _through(self, stage: Stage, step: Step, keeps_step: bool) -> Stage:
         transformer, train, held = step.transformer, stage.train, stage.held
-        if step.prefix is None:
+        if step.own_params is None:
             transformer = deepcopy(transformer)
             train = replace(train, X=transformer.fit_transform(train.X, train.y))
         elif not is_skipped(transformer):
-            train = self._fit_step(transformer, step.prefix, train)
+            train = self._fit_step(transformer, step.own_params, train)
         if not (is_skipped(transformer) or hasattr(transformer, "fit_resample")):
             held = {
                 name: replace(rows, X=transformer.transform(rows.X)) for name, rows in held.items()
             }
         return Stage(train, held, (*stage.fitted, transformer) if keeps_step else ())
 
-    def _fit_step(self, step: Any, prefix: str, train: Dataset) -> Dataset:
+    def _fit_step(self, step: Any, own_of: Callable[[Params], Params], train: Dataset) -> Dataset:
         problem = self._problem
-        params = addressed_to(prefix, problem.fit_params)
-        own = replace(train, weights=None, row_params=addressed_to(prefix, train.row_params))
-        coded, own, conditions = relabelled(step, own, Conditions(problem.seed, problem.labels))
+        params = own_of(problem.fit_params)
+        own = replace(train, weights=None, row_params=own_of(train.row_params))
+        conditions = Conditions(problem.seed, problem.labels, is_routed=problem.is_routed)
+        coded, own, conditions = relabelled(step, own, conditions)
         seed_generators(step, problem.seed)
         if hasattr(step, "fit_resample"):
             X, y = step.fit_resample(own.X, own.y, **params)
             return Dataset(X, coded.labels_[y] if coded else y)
         if hasattr(step, FIT_TRANSFORM):
             return replace(train, X=fit_in_place(step, own, params, conditions, FIT_TRANSFORM))
-        step.fit(own.X, own.y, **params | own.row_params)
+        step.fit(own.X, own.target, **params | own.row_params)
         return replace(train, X=step.transform(own.X))
 
 
 def copied(data: Dataset) -> Dataset:
-    X, y, weights = map(_copy, (data.X, data.y, data.weights))
-    return replace(data, X=X, y=y, weights=weights, row_params=deepcopy(data.row_params))
+    parts = {name: _copy(getattr(data, name)) for name in ("X", "y", "given_y", "weights")}
+    return replace(data, **parts, row_params=deepcopy(data.row_params))
 
 
 def _copy(values: Any) -> Any:

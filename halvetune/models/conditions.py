@@ -73,6 +73,7 @@ class Conditions:
     fixed_rounds: int | None = None  # For a refit: where the winner's folds stopped.
     shared: Cache | None = None  # For work on the rows that is the same for other candidates.
     only_ranks: bool = False  # It is thinned and only asked to predict, so a likeness will do.
+    is_routed: bool = False  # The arguments of `fit` go by scikit-learn's metadata routing.
     rounds_used: list[int] = field(default_factory=list)  # Each booster that stops adds its own.
 
 

@@ -1,5 +1,7 @@
 """Finds a model's adapter. A library's file is imported only when one of its models is met."""
 
+import sys
+from contextlib import AbstractContextManager
 from functools import lru_cache
 from importlib import import_module
 from pkgutil import iter_modules
@@ -30,6 +32,12 @@ def is_safe_to_fork(package: str) -> bool:
 def distribution_of(package: str) -> str:
     """The name under which pip installs it."""
     return getattr(_library(package), "DISTRIBUTION", package) if package in LIBRARIES else package
+
+
+def generators_of_libraries() -> list[AbstractContextManager[Any]]:
+    """For each loaded library with a generator of its own, a context that puts it back."""
+    loaded = (_library(each) for each in LIBRARIES if each in sys.modules)
+    return [each.generator_kept() for each in loaded if hasattr(each, "generator_kept")]
 
 
 def _library(package: str) -> ModuleType:

@@ -9,6 +9,8 @@ from threadpoolctl import threadpool_limits
 from halvetune.models.adapter import Adapter
 from halvetune.models.walking import places_in
 
+OWN_THREADS = 0  # In place of a count: as many as the estimator and the process have been given.
+
 
 def thread_pools(n_threads: int) -> AbstractContextManager[object]:
     """Workers start with BLAS and OpenMP on one thread, and finding their pools is slow."""
@@ -18,7 +20,7 @@ def thread_pools(n_threads: int) -> AbstractContextManager[object]:
 def set_threads(estimator: Any, n_threads: int) -> list[tuple[Adapter, str, Any]]:
     """Gives each setting that it changed: its owner, its name and its old value."""
     changed = []
-    for adapter in (place.adapter for place in places_in(estimator)):
+    for adapter in (place.adapter for place in places_in(estimator) if n_threads != OWN_THREADS):
         wanted = n_threads if adapter.uses_threads else 1
         for name in adapter.thread_settings():
             if (value := adapter.settings().get(name)) != wanted:

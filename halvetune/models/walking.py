@@ -2,6 +2,7 @@
 
 import random
 from collections.abc import Collection, Iterator
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from typing import Any
 
@@ -9,7 +10,7 @@ import numpy as np
 
 from halvetune.models.adapter import Adapter, Part
 from halvetune.models.conditions import Labels, addressed_to
-from halvetune.models.registry import adapt
+from halvetune.models.registry import adapt, generators_of_libraries
 
 
 @dataclass(frozen=True)
@@ -86,6 +87,17 @@ def seed_generators(model: Any, seed: int) -> None:
     random.seed(seed)
     for place in places_in(model):
         place.adapter.seed_library(seed)
+
+
+@contextmanager
+def generators_kept() -> Iterator[None]:
+    """Undoes `seed_generators`, and whatever a fit has drawn."""
+    with ExitStack() as stack:
+        stack.callback(np.random.set_state, np.random.get_state(legacy=False))
+        stack.callback(random.setstate, random.getstate())
+        for each in generators_of_libraries():
+            stack.enter_context(each)
+        yield
 
 
 def _shuffles(splitter: Any) -> bool:

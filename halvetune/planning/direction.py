@@ -11,7 +11,7 @@ from halvetune.compat import metric_of
 from halvetune.data.dataset import Dataset
 from halvetune.data.subsets import subset
 from halvetune.errors import mistake
-from halvetune.fitting.scoring import scorer_arguments
+from halvetune.fitting.scoring import first_of, named_scores, scorer_arguments
 
 _LOSS_ENDINGS = ("_error", "_loss", "_deviance")
 _N_ROWS = 200  # Enough that shuffled answers are poor ones.
@@ -28,7 +28,7 @@ def check_direction(name: str, scorer: Any, data: Dataset, labels: Any) -> None:
         if _is_scikit_learns(metric.function) and metric.function.__name__.endswith("_score"):
             problem = f"{name} negates {metric.function.__name__}, so the worst model would win"
             raise mistake("scoring", f"{problem}; remove greater_is_better=False")
-    elif (metric and is_known_loss(metric.function)) or _acts_as_loss(scorer, data, labels):
+    elif (metric and is_known_loss(metric.function)) or _acts_as_loss(name, scorer, data, labels):
         fix = "add greater_is_better=False to make_scorer" if metric else "return its negative"
         problem = f"{name} is a loss, but the highest score wins, so the worst model would"
         raise mistake("scoring", f"{problem}; {fix}")
@@ -38,7 +38,7 @@ def _is_scikit_learns(function: Any) -> bool:
     return str(getattr(function, "__module__", "")).startswith("sklearn.")
 
 
-def _acts_as_loss(scorer: Any, data: Dataset, labels: Any) -> bool:
+def _acts_as_loss(name: str, scorer: Any, data: Dataset, labels: Any) -> bool:
     """Whether it gives 0 to the right answers, and more to the same answers shuffled."""
     if not isinstance(data.y, np.ndarray):
         return False
@@ -48,8 +48,9 @@ def _acts_as_loss(scorer: Any, data: Dataset, labels: Any) -> bool:
     models = (_Numbers(y) if labels is None else _Classes(y, labels) for y in answers)
     try:
         with warnings.catch_warnings(action="ignore"):
-            arguments = scorer_arguments(scorer, rows)
-            right, poor = (float(scorer(each, rows.X, rows.y, **arguments)) for each in models)
+            arguments = scorer_arguments(name, scorer, rows)
+            scores = (scorer(each, *rows.arguments(), **arguments) for each in models)
+            right, poor = (first_of(named_scores(name, each)) for each in scores)
     except Exception:  # It asks for more than predictions.
         return False
     return poor > 0 and abs(right) <= _ROUNDING * poor

@@ -1,14 +1,16 @@
 """A few candidates' estimators: the search may swap steps, or switch methods on and off."""
 
 from collections.abc import Hashable, Iterator
+from contextlib import contextmanager
 from copy import deepcopy
 from itertools import islice
 from typing import Any
 
 import numpy as np
+from sklearn.base import clone
 
-from halvetune.errors import mistake
-from halvetune.fitting.candidate_params import CandidateParams
+from halvetune.errors import KeyPath, mistake
+from halvetune.fitting.candidate_params import CandidateParams, is_scalar
 from halvetune.space.dimensions import Choices, Dimension, identity
 from halvetune.space.distributions import is_number
 from halvetune.space.samplers import draw
@@ -23,13 +25,28 @@ def examples_of(estimator: Any, space: Space, seed: int) -> list[Any]:
     settings = [drawn.params(n) for n in range(len(drawn))]
     met = {_kind(name, form) for n in range(len(drawn)) for name, form in drawn.forms(n).items()}
     settings += islice(_with_missed_choices(space, met), _MOST_ADDED)
-    try:
+    with _copying("estimator"):
         copies = [deepcopy(estimator) for _ in settings]
-    except TypeError as error:
-        fix = "create locks, files and connections in fit"
-        raise mistake("estimator", f"it cannot be copied: {error}; {fix}") from error
     fresh = (CandidateParams(each).fresh() for each in settings)
     return [copy.set_params(**each) for copy, each in zip(copies, fresh, strict=True)]
+
+
+def unfitted_copy(value: Any, key: KeyPath | str) -> Any:
+    """It shares nothing with the value, as the clone of a frozen estimator would."""
+    with _copying(key):
+        return value if is_scalar(value) else deepcopy(clone(value, safe=False))
+
+
+@contextmanager
+def _copying(key: KeyPath | str) -> Iterator[None]:
+    try:
+        yield
+    except TypeError as error:
+        fix = "create locks, files and connections in fit"
+        raise mistake(key, f"it cannot be copied: {error}; {fix}") from error
+    except (RuntimeError, AttributeError) as error:
+        fix = "let __init__ store each argument unchanged, under its own name"
+        raise mistake(key, f"it cannot be cloned: {error}; {fix}") from error
 
 
 def _kind(name: str, form: Any) -> Hashable:

@@ -12,7 +12,7 @@ from halvetune.fitting.fidelity import fidelity_of
 from halvetune.fitting.problem import EPOCHS, ROWS, Order, Problem
 from halvetune.methods.base import Method
 from halvetune.methods.settings import Settings
-from halvetune.planning.request import Origin
+from halvetune.planning.request import ChooseWinner, Origin
 from halvetune.space.candidates import Candidates
 
 
@@ -27,6 +27,7 @@ class Plan:
     n_planned: int  # The candidates that take part without a time budget; the rest follow them.
     notes: list[str]
     origin: Origin
+    choose_winner: ChooseWinner | None = None
 
     @property
     def n_in_field(self) -> int:
@@ -42,6 +43,10 @@ class Plan:
     def forms(self, job: Job) -> dict[str, Any]:
         """The job's parameters as plain values, with the resource if it is one."""
         return {} if job.is_baseline else self.candidates.forms(job.candidate) | self._resource(job)
+
+    def given(self, job: Job) -> dict[str, Any]:
+        """The same as the user's own objects."""
+        return self.candidates.given(job.candidate) | self._resource(job)
 
     def params_digest(self, candidate: int) -> str:
         return BASELINES.get(candidate) or params_digest(self.candidates.forms(candidate))

@@ -34,7 +34,7 @@ from halvetune.planning.rows import (
     set_test_aside,
     splitter_and_folds,
 )
-from halvetune.planning.scorers import check_classes, suit_scorers
+from halvetune.planning.scorers import built_in_names, check_classes, suit_scorers
 
 
 def make_plan(request: Request) -> Plan:
@@ -44,14 +44,14 @@ def make_plan(request: Request) -> Plan:
     seed_unseeded([request.estimator, request.cv], seed)
     examples = request.examples or examples_of(request.estimator, space, seed)
     notes = list(dict.fromkeys(note for each in examples for note in complete(each, space.names)))
-    data, fit_params = with_row_params(request.data, request.fit_params, examples[0], settings)
+    data, fit_params = with_row_params(request, examples[0])
     check_abilities(_demands(request, data, fit_params), examples, space.names)
 
     model, forward = last_step(examples[0]), data.time is not None or is_forward(request.cv)
     has_classes = predicts_classes(model, data.y, request.positive)
     data = with_copies(with_checked_target(in_time_order(data), model, has_classes=has_classes))
     data, test = set_test_aside(data, request.test, forward=forward, seed=seed)
-    classes = classes_of(data, examples)
+    classes, kinds = classes_of(data, examples), built_in_names(scorers)
     with found.check():
         check_searched_have_effect(examples, space)
     with found.check():
@@ -62,7 +62,7 @@ def make_plan(request: Request) -> Plan:
         positive = None if given is None else positive_label(classes.labels, given)
         with found.check():
             notes += check_label_settings(examples, data, classes, positive)
-        suit_scorers(scorers, data, examples, classes.labels, positive)
+        suit_scorers(scorers, kinds, data, examples, classes.labels, positive)
     with found.check():
         preprocessor, preprocessing = plan_columns(request, data.X, examples)
     with found.check():
@@ -70,7 +70,7 @@ def make_plan(request: Request) -> Plan:
         if classes.n_unlabelled:
             folds, test = _scoring_only_labelled(data, folds, test)
         notes += notes_on_copies(data, folds)
-        notes += check_classes(scorers, data, classes.labels, folds, test)
+        notes += check_classes(kinds, data, classes.labels, folds, test)
         notes += check_inner_splits(examples, data, folds, settings)
         method_class = method_named(settings.method)
         method = method_class(settings, space.is_grid, data, splitter, folds, examples[0])
@@ -104,17 +104,27 @@ def make_plan(request: Request) -> Plan:
         rows_are_alike=schedule.shuffled_folds,
         growth=growth_of(request, examples, needs_whole_model(scorers)),
         preloaded=tuple(each for each in candidates.possible_values() if not is_scalar(each)),
+        config=request.config,
     )
     protected = None if request.earlier_winner is None else n_planned - 1
     return Plan(
-        settings, method, candidates, schedule, problem, protected, n_planned, notes, request.origin
+        settings,
+        method,
+        candidates,
+        schedule,
+        problem,
+        protected,
+        n_planned,
+        notes,
+        request.origin,
+        request.choose_winner,
     )
 
 
 def _demands(request: Request, data: Dataset, fit_params: dict[str, Any]) -> Demands:
     return Demands(
         request.settings,
-        fit_params | data.row_params,
+        {} if request.is_routed else fit_params | data.row_params,  # Routing has checked those.
         has_weights=data.weights is not None,
         has_groups=data.groups is not None,
         has_test_or_time=request.test is not None or data.time is not None,

@@ -11,6 +11,8 @@ from halvetune.space.space import Space
 from halvetune.space.subspace import Subspace
 from halvetune.tables import Precedent
 
+ChooseWinner = Callable[[dict[str, Any]], Any]  # From results to the place of a row.
+
 NAMED_ROLES = ("target", "groups", "weights", "time", "positive")
 
 
@@ -27,6 +29,7 @@ class Origin:
     precedent: Precedent = field(default_factory=lambda: Precedent({}))
     # By key, a file's digest or a loader's data.
     contents: Mapping[str, str | Dataset] = field(default_factory=dict)
+    names_scorers: bool = False  # Even a single one has columns under its own name.
     import_paths: Set[str] = frozenset()
     spec_text: Callable[[], str] = str  # For the run's folder; a long spec is slow to write.
 
@@ -47,4 +50,10 @@ class Request:
     earlier_winner: Subspace | None = None  # One point, which takes part and is never cut.
     padded: set[str] = field(default_factory=set)  # Columns that had spaces around their values.
     examples: list[Any] | None = None  # From `examples_of`, if they have been made already.
+    choose_winner: ChooseWinner | None = None
+    config: dict[str, Any] = field(default_factory=dict)  # See `Problem`.
     origin: Origin = field(default_factory=Origin)
+
+    @property
+    def is_routed(self) -> bool:
+        return bool(self.config.get("enable_metadata_routing"))

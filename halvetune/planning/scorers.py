@@ -10,6 +10,7 @@ from halvetune.compat import Metric, metric_of
 from halvetune.data.dataset import Dataset
 from halvetune.data.folds import Fold
 from halvetune.errors import MistakeCollector, listed, mistake
+from halvetune.fitting.candidate_params import is_scalar
 from halvetune.fitting.scoring import likelihood_ratio, own_score, scorer_for
 from halvetune.models.adapter import arguments_of, takes_argument
 from halvetune.models.libraries.sklearn.general import ABOUT_THE_POSITIVE_CLASS, LIKELIHOOD_RATIOS
@@ -22,20 +23,38 @@ from halvetune.planning.labels import require_positive
 _NEED_EVERY_CLASS = ("roc_auc", "d2_log_loss", "d2_brier", "top_k", *LIKELIHOOD_RATIOS)
 
 
+def built_in_names(scorers: dict[str, Any]) -> dict[str, str]:
+    """For each that is one of scikit-learn's, its name there. A user may call it anything."""
+    found = ((name, _built_in_name(name, scorer)) for name, scorer in scorers.items())
+    return {name: kind for name, kind in found if kind}
+
+
+def _built_in_name(name: str, scorer: Any) -> str | None:
+    if (metric := metric_of(scorer)) is None or not all(map(is_scalar, metric.arguments.values())):
+        return None
+    kinds = sorted(get_scorer_names(), key=lambda kind: kind != name)
+    return next((kind for kind in kinds if metric_of(get_scorer(kind)) == metric), None)
+
+
 def suit_scorers(
-    scorers: dict[str, Any], data: Dataset, examples: list[Any], labels: Any, positive: Any
+    scorers: dict[str, Any],
+    kinds: dict[str, str],
+    data: Dataset,
+    examples: list[Any],
+    labels: Any,
+    positive: Any,
 ) -> None:
     """Tell the scorers the positive label, or say why they cannot score these estimators."""
     found = MistakeCollector()
     for place, (name, scorer) in enumerate(list(scorers.items())):
         with found.check():
             _require_response(name, scorer, examples, data)
-            metric, built_in = metric_of(scorer), _built_in(name, scorer)
-            if built_in and labels is not None:
-                scorers[name] = _for_labels(name, built_in, labels, positive) or scorer
+            metric = metric_of(scorer)
+            if metric and name in kinds and labels is not None:
+                scorers[name] = _for_labels(kinds[name], metric, labels, positive) or scorer
             elif metric and positive is not None and "pos_label" in arguments_of(metric.function):
                 metric.arguments.setdefault("pos_label", positive)
-            if place == 0 and scorer is not own_score and not _is_named(name, scorer):
+            if place == 0 and scorer is not own_score and name not in kinds:
                 check_direction(name, scorer, data, labels)
             if data.weights is not None and not _takes_weights(scorers[name], examples[0]):
                 fix = "choose a scorer that takes sample_weight, or remove data.weights"
@@ -44,7 +63,7 @@ def suit_scorers(
 
 
 def check_classes(
-    scorers: dict[str, Any],
+    kinds: dict[str, str],
     data: Dataset,
     labels: Any,
     folds: tuple[Fold, ...],
@@ -62,8 +81,8 @@ def check_classes(
     for key, part, y, is_scored in parts:
         if len(absent := np.setdiff1d(labels, y)):
             problem = f"{part} have no {listed(absent)}"
-            for name, scorer in scorers.items():
-                if _needs_every_class(name, scorer, is_scored):
+            for name in kinds.values():
+                if _needs_every_class(name, is_scored):
                     fix = "use fewer folds" if key == "cv" else "set more rows aside"
                     fix += ", or score predicted labels, as balanced_accuracy does"
                     raise mistake(key, f"{problem}, so {name} cannot be computed; {fix}")
@@ -75,24 +94,11 @@ def check_classes(
     )
 
 
-def _needs_every_class(name: str, scorer: Any, is_scored: bool) -> bool:
-    if (metric := _built_in(name, scorer)) is None:
-        return False
-    return (
-        name.startswith(_NEED_EVERY_CLASS)
-        if is_scored
-        else "predict" not in metric.response_methods
-    )
-
-
-def _built_in(name: str, scorer: Any) -> Metric | None:
-    return metric_of(scorer) if name in get_scorer_names() else None
-
-
-def _is_named(name: str, scorer: Any) -> bool:
-    """Whether it scores as scikit-learn's scorer of that name does."""
-    own, known = metric_of(scorer), _built_in(name, scorer) and metric_of(get_scorer(name))
-    return bool(own and known and own[:2] == known[:2])
+def _needs_every_class(kind: str, is_scored: bool) -> bool:
+    if is_scored:
+        return kind.startswith(_NEED_EVERY_CLASS)
+    metric = metric_of(get_scorer(kind))
+    return bool(metric and "predict" not in metric.response_methods)
 
 
 def _require_response(name: str, scorer: Any, examples: list[Any], data: Dataset) -> None:

@@ -13,7 +13,9 @@ from halvetune.models.aliases import clashes, main_names, names_set_on
 from halvetune.models.parameters import Parameter, constructor_defaults
 from halvetune.models.registry import adapt
 from halvetune.models.walking import seed_unseeded
-from halvetune.space.dimensions import Choices, Dimension, as_plain, dimension_of
+from halvetune.planning.examples import unfitted_copy
+from halvetune.space.dimensions import Choices, Dimension, dimension_of
+from halvetune.space.forms import form_of
 from halvetune.space.space import Space
 from halvetune.space.subspace import Subspace
 
@@ -32,11 +34,10 @@ class Notation:
     def value(self, parameter: Parameter, given: Any, key: KeyPath) -> Any:
         if not parameter.accepts(given):
             raise mistake(key, parameter.refusal(given))
-        return given
+        return unfitted_copy(given, key)
 
-    def form(self, given: Any) -> Any:
-        """What stands for the value in results and in the keys of caches."""
-        return as_plain(given)
+    def choices(self, given: list[Any], values: list[Any]) -> Choices:
+        return Choices([form_of(each) for each in values], values, given)
 
     def range_hint(self, parameter: Parameter, distribution: Any, given: Any) -> str:
         """How to mend a distribution that draws what the parameter refuses."""
@@ -109,8 +110,9 @@ class SubspaceReader:
                 _require_room_for(live[0], parameters[0], (*key, position))
                 values.append(live[0])
         found.raise_if_any()
+        choices = self._notation.choices(list(listed), values)
         seed_unseeded(values, self._seed)
-        return Choices([self._notation.form(given) for given in listed], values)
+        return choices
 
     def _draws(self, parameters: list[Parameter], given: Any, key: KeyPath) -> Dimension:
         distribution = self._notation.distribution(given, key)

@@ -75,6 +75,7 @@ class Journal:
 
     def open(self, header: dict[str, Any]) -> None:
         """Get ready to append."""
+        self.close()
         n_sound_bytes = self.verify()
         flags = os.O_WRONLY | os.O_CREAT | os.O_APPEND | getattr(os, "O_BINARY", 0)
         self._descriptor = os.open(self.path, flags, 0o666)

@@ -84,7 +84,7 @@ def _fit_from(stored: dict[str, Any]) -> Fit:
         fidelity = Fidelity(**{"n_validation_rows": 0} | stored.pop("fidelity"))
     for name in ("scores", "train_scores"):
         stored[name] = tuple(map(_score, stored.get(name, ())))
-    stored["warnings"] = tuple(stored.get("warnings", ()))
+    stored |= {name: tuple(stored.get(name, ())) for name in ("warnings", "names")}
     return Fit(Result(job, **stored), params, at, digest, fidelity)
 
 

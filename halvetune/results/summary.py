@@ -4,7 +4,7 @@ import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,6 +14,9 @@ from halvetune.engine.ladder import Entry, Ladder
 from halvetune.keys.scalars import write_yaml
 from halvetune.results.folder import LOG
 from halvetune.results.tally import Tally
+
+if TYPE_CHECKING:  # It imports scikit-learn, which `show` does without.
+    from halvetune.fitting.parcel import Parcel
 
 _N_RIVALS = 5  # More would lengthen the summary with ever less likely ones.
 _CONFIDENCE = 0.95  # The customary level; a higher one calls more leads noise.
@@ -28,10 +31,10 @@ class Ending:
     interrupted: bool
     winner: Entry | None = None
     refit: Result | None = None
-    model: bytes | None = None
+    model: "Parcel | None" = None
     out_of_time: bool = False
     n_too_slow: int = 0  # Fits that were stopped so that the others had time.
-    fatal: str | None = None  # The failure that `error_score: raise` stopped at.
+    fatal: str | None = None  # Why the search was stopped.
     at_edges: Sequence[str] = ()
 
 
@@ -86,7 +89,7 @@ def _status(ending: Ending, tally: Tally) -> tuple[str, str | None]:
     if ending.interrupted:
         return "interrupted", None
     if ending.fatal:
-        return "failed", f"a fit failed, and error_score is raise: {ending.fatal}{see_log}"
+        return "failed", f"{ending.fatal}{see_log}"
     if ending.refit and ending.refit.error:
         return "failed", f"the winner's refit failed: {ending.refit.error}{see_log}"
     if ending.winner:

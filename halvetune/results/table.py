@@ -2,7 +2,7 @@
 
 import math
 import warnings
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from typing import Any
 
@@ -14,6 +14,7 @@ from halvetune.engine.ladder import Entry, Ladder
 from halvetune.results.plain_json import to_json
 
 _TYPED_COLUMNS = {bool: "boolean", int: "Int64", float: "float64", str: "string"}
+_NUMPY_TYPES = {"boolean": bool, "Int64": np.int64, "float64": float}
 
 
 @dataclass(frozen=True)
@@ -22,30 +23,73 @@ class Columns:
     forms: Callable[[Job], dict[str, Any]]
     has_train_scores: bool = False
     error_score: float = math.nan
+    names_scorers: bool = False  # Even if there is only one.
 
 
 def cv_results(ladder: Ladder, winner: Entry | None, columns: Columns) -> pd.DataFrame:
     entries = ladder.begun_entries()
+    forms = [columns.forms(ladder.jobs(*entry, [0])[0]) for entry in entries]
+    params = {"params": [to_json(each) for each in forms], **dict(_param_columns(forms))}
+    table = _table(ladder, winner, columns, entries, params)
+    return pd.DataFrame(table | {"error": pd.Series(table["error"], dtype="string")})
+
+
+def live_results(
+    ladder: Ladder,
+    winner: Entry | None,
+    columns: Columns,
+    given: Callable[[Job], dict[str, Any]],
+    entries: list[Entry],
+) -> dict[str, Any]:
+    """As scikit-learn's `cv_results_`: arrays, with the user's own objects."""
+    rungs = ladder.schedule.rungs
+    params = [given(Job(each.candidate, rungs[each.rung].n_resources, 0)) for each in entries]
+    return _table(ladder, winner, columns, entries, {"params": params, **dict(_masked(params))})
+
+
+def _table(
+    ladder: Ladder,
+    winner: Entry | None,
+    columns: Columns,
+    entries: list[Entry],
+    params: dict[str, Any],
+) -> dict[str, Any]:
     rows = [ladder.finished(*entry) for entry in entries]
-    resources = [ladder.schedule.rungs[entry.rung].n_resources for entry in entries]
-    forms = [columns.forms(row[0].job) for row in rows]
     errors = [next((result.error for result in row if result.error), None) for row in rows]
-    ranks = _ranks(ladder, winner)
+    ranks, names = _ranks(ladder, winner), score_names(ladder, columns)
     table = {
-        "iter": [entry.rung for entry in entries],
-        "n_resources": resources,
-        "candidate": [entry.candidate for entry in entries],
-        "params": [to_json(each) for each in forms],
-        **dict(_param_columns(forms)),
-        **dict(_score_columns(rows, ladder.schedule.n_folds, columns)),
-        "rank_test_score": [ranks[entry] for entry in entries],
+        "iter": _whole(entry.rung for entry in entries),
+        "n_resources": _whole(row[0].job.resource for row in rows),
+        "candidate": _whole(entry.candidate for entry in entries),
+        **params,
+        **dict(_score_columns(rows, ladder.schedule.n_folds, columns, names)),
+        "rank_test_score": np.array([ranks[entry] for entry in entries], np.int32),
         **dict(_timing_columns(rows, ladder.schedule.n_folds)),
-        "n_folds": [len(row) for row in rows],
-        "status": [_status(ladder, *each) for each in zip(entries, rows, strict=True)],
-        "error": pd.Series(errors, dtype="string"),
-        "is_best": [entry == winner for entry in entries],
+        "n_folds": _whole(map(len, rows)),
+        "status": np.array([_status(ladder, *e) for e in zip(entries, rows, strict=True)], object),
+        "error": np.array(errors, object),
+        "is_best": np.array([entry == winner for entry in entries], bool),
     }
-    return pd.DataFrame(table)
+    return table | dict(_further_ranks(table, list(names.values())))
+
+
+def score_names(ladder: Ladder, columns: Columns) -> dict[str, str]:
+    """For each score that has columns of its own, what their names end in."""
+    given = dict.fromkeys(name for result in ladder.results.values() for name in result.names)
+    names = given or (columns.scorers if columns.names_scorers or columns.scorers[1:] else ())
+    # Plain "score" is always the first scorer's, whatever a user has called another.
+    return {name: f"score_{n}" if name == "score" else name for n, name in enumerate(names)}
+
+
+def _whole(numbers: Iterable[int]) -> Any:
+    return np.fromiter(numbers, np.int64)
+
+
+def _further_ranks(table: dict[str, Any], names: list[str]) -> Iterator[tuple[str, Any]]:
+    for place, name in enumerate(names):
+        keys = (-table[f"mean_test_{name}"], -table["n_folds"], table["status"] != "ok")
+        ranks = np.argsort(np.lexsort((*keys, -table["iter"]))).astype(np.int32) + 1
+        yield f"rank_test_{name}", ranks if place else table["rank_test_score"]
 
 
 def _status(ladder: Ladder, entry: Entry, row: list[Result]) -> str:
@@ -72,6 +116,16 @@ def _param_columns(forms: list[dict[str, Any]]) -> Iterator[tuple[str, Any]]:
         yield f"param_{name}", pd.Series(values, dtype=dtype or "string")
 
 
+def _masked(params: list[dict[str, Any]]) -> Iterator[tuple[str, Any]]:
+    for name in sorted({name for each in params for name in each}):
+        values = {row: each[name] for row, each in enumerate(params) if name in each}
+        plain = [each.item() if isinstance(each, np.generic) else each for each in values.values()]
+        cells = np.zeros(len(params), _NUMPY_TYPES.get(_dtype(plain) or "", object))
+        for row, value in values.items():
+            cells[row] = value
+        yield f"param_{name}", np.ma.masked_array(cells, [name not in each for each in params])
+
+
 def _dtype(values: list[Any]) -> str | None:
     """One that holds all the values and keeps them apart, if there is one."""
     kinds = set(map(type, values))
@@ -89,18 +143,18 @@ def _as_text(form: Any) -> str:
 
 
 def _score_columns(
-    rows: list[list[Result]], n_folds: int, columns: Columns
+    rows: list[list[Result]], n_folds: int, columns: Columns, names: dict[str, str]
 ) -> Iterator[tuple[str, Any]]:
-    names = [(0, "score")]
-    if len(columns.scorers) > 1:
-        # Plain "score" is always the first scorer's, whatever a user has called another.
-        names += [(n, f"score_{n}" if s == "score" else s) for n, s in enumerate(columns.scorers)]
     sides = {"test": "scores"} | ({"train": "train_scores"} if columns.has_train_scores else {})
-    for place, name in names:
+    for scorer, name in [(None, "score"), *names.items()]:
         for side, attribute in sides.items():
 
-            def score(result: Result, place: int = place, attribute: str = attribute) -> float:
-                return columns.error_score if result.error else getattr(result, attribute)[place]
+            def score(result: Result, scorer: Any = scorer, attribute: str = attribute) -> float:
+                if result.error:
+                    return columns.error_score
+                scores = getattr(result, attribute)
+                by_name = dict(zip(result.names or columns.scorers, scores, strict=True))
+                return float(by_name.get(scorer, math.nan) if scorer else scores[0])
 
             by_fold = _by_fold(rows, n_folds, score)
             for fold in range(n_folds):

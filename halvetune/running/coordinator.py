@@ -5,15 +5,17 @@ from collections.abc import Callable, Collection
 from dataclasses import replace
 
 from halvetune.engine.earlier import Earlier
-from halvetune.engine.jobs import Job, Result
-from halvetune.engine.ladder import Entry
+from halvetune.engine.jobs import REFIT, Job, Result
+from halvetune.engine.ladder import Entry, Ladder
 from halvetune.engine.search import Search
+from halvetune.fitting.parcel import Parcel
 from halvetune.fitting.problem import Report
 from halvetune.models.pipelines import last_step
 from halvetune.models.registry import adapt
 from halvetune.planning.plan import Plan
 from halvetune.results.tally import Tally
 from halvetune.running.budget import Budget
+from halvetune.running.choosing import chosen_winner
 from halvetune.running.pace import Pace
 from halvetune.running.patience import Patience
 from halvetune.running.refits import Refits
@@ -36,6 +38,7 @@ class Coordinator:
         self.budget = Budget(plan, started, self.pace, clock)
         self.refits = Refits(plan)
         self.fatal: str | None = None
+        self.failure: Report | None = None  # The one that ended the search, or else the first.
         self._plan = plan
         self._patience = Patience(
             plan.settings.time_budget, self.pace, has_tried=earlier.had_budget
@@ -71,7 +74,8 @@ class Coordinator:
     ) -> None:
         """If the earlier winner wins again, it needs no refit, unless that was a hurried one."""
         job = self.search.refit_job(winner)
-        report = Report(Result(job, test_scores, rounds=hurried_rounds), model=model)
+        result = Result(job, test_scores, rounds=hurried_rounds)
+        report = Report(result, model=Parcel(pickled=model))
         if hurried_rounds:
             self.refits.stopgap = report
         else:
@@ -100,6 +104,8 @@ class Coordinator:
     def take_in(self, report: Report) -> bool:
         """True if it failed in a way that none has before."""
         result = report.result
+        if result.error and not (self.fatal or result.job.is_baseline or self.failure):
+            self.failure = report
         if result.job.is_refit:
             self.refits.record(report)
             self.budget.record_refit(result)
@@ -162,8 +168,18 @@ class Coordinator:
     ) -> Search:
         tried = {result.job.candidate for result in results}
         search = new_search(self._plan, earlier, tried, too_slow, self.budget.share_spent)
+        search.choose = self._choose if self._plan.choose_winner else None
         search.replay(results)
         return search
+
+    def _choose(self, ladder: Ladder, rung: int) -> Entry | None:
+        try:
+            return chosen_winner(self._plan, ladder, rung)
+        except Exception as error:  # The user's function must not cost them the results.
+            self.fatal = f"refit could not pick a winner: {error}"
+            result = Result(Job(0, 0, REFIT), error=self.fatal)
+            self.failure = Report(result, exception=Parcel(error))
+            return None
 
     def _set_slow_fits_aside(self, workers: Workers) -> None:
         search, protected = self.search, self._plan.protected
@@ -178,7 +194,7 @@ class Coordinator:
     def _count(self, result: Result) -> bool:
         is_fatal = self._plan.settings.error_score == "raise" and not result.job.is_baseline
         if result.error and is_fatal:
-            self.fatal = self.fatal or result.error
+            self.fatal = self.fatal or f"a fit failed, and error_score is raise: {result.error}"
         return self.tally.add(result)
 
     @staticmethod

@@ -7,9 +7,7 @@ from halvetune.engine.ladder import Entry
 from halvetune.engine.search import Search
 from halvetune.fitting.problem import Report
 from halvetune.planning.plan import Plan
-from halvetune.results.claim import Claim
 from halvetune.results.edges import advice_on_edges
-from halvetune.results.plain_json import to_json
 from halvetune.results.progress import Progress, leaders, rung_progress
 from halvetune.results.summary import Ending
 from halvetune.running.coordinator import Coordinator
@@ -27,14 +25,12 @@ _N_LEADERS = 10  # No fewer than the live table shows.
 
 class Loop:
     def __init__(
-        self, plan: Plan, claim: Claim, earlier: Earlier, recalled: Recalled, started: float
+        self, plan: Plan, recorder: Recorder, earlier: Earlier, recalled: Recalled, started: float
     ) -> None:
         self.coordinator = Coordinator(plan, earlier, recalled.results.values(), started)
         self.tally = self.coordinator.tally
-        self.recorder = Recorder(plan, claim.folder.journal, recalled.renumbered)
+        self.recorder = recorder
         self._plan = plan
-        self._claim = claim
-        self._folder = claim.folder
         self._started = started - recalled.seconds
 
     @property
@@ -51,8 +47,7 @@ class Loop:
 
         coordinator = self.coordinator
         chores = (
-            Throttled(self._claim.require_held, _POLL_SECONDS),
-            Throttled(self._folder.journal.sync, _POLL_SECONDS),
+            Throttled(self.recorder.secure, _POLL_SECONDS),
             Throttled(lambda: coordinator.mind_budget(workers), _POLL_SECONDS),
             Throttled(watch, _SECONDS_BETWEEN_UPDATES, lambda: self.search.ladder.catch_up()),
         )
@@ -64,7 +59,7 @@ class Loop:
             for report in workers.collect(0 if coordinator.is_over else _POLL_SECONDS):
                 self._take_in(report)
         self.recorder.entries(self.search.ladder)
-        self._folder.journal.sync()
+        self.recorder.secure()
         watch()
 
     def ending(self, *, interrupted: bool) -> Ending:
@@ -92,14 +87,10 @@ class Loop:
         return advice_on_edges(edges, self.search.ladder, winner, candidates.forms)
 
     def _take_in(self, report: Report) -> None:
-        result, job = report.result, report.result.job
-        if not job.is_refit:
-            self.recorder.fit(result, self.elapsed)
+        if not report.result.job.is_refit:
+            self.recorder.fit(report.result, self.elapsed)
         if self.coordinator.take_in(report):
-            where = "the refit" if job.is_refit else f"fold {job.fold} at {job.resource}"
-            title = f"candidate {job.candidate} failed on {where}: {to_json(self._plan.forms(job))}"
-            self._claim.require_held()
-            self._folder.log(f"{title}\n{report.traceback or result.error}\n")
+            self.recorder.failure(report)
 
     def _progress(self, workers: Workers) -> Progress:
         coordinator = self.coordinator

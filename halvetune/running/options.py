@@ -3,26 +3,37 @@
 import math
 import warnings
 from dataclasses import dataclass
+from enum import Enum, auto
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
 from halvetune.errors import HalvetuneError
 from halvetune.results.progress import Progress
+from halvetune.signal_log import STOP_SIGNALS
 
 MAX_JOBS = 1024  # Above this it is more likely a slip than a machine, and each is a process.
+
+
+class Place(Enum):
+    NEW_WORKERS = auto()
+    WARM_WORKERS = auto()  # They are kept for the next search.
+    HERE = auto()
+    HERE_ON_ONE_THREAD = auto()
 
 
 @dataclass(frozen=True)
 class RunOptions:
     started: float  # By `time.monotonic`; the budget counts from here.
-    out: Path | None
-    jobs: int | None
-    fresh: bool
-    min_score: float | None
-    from_run: Path | None
-    max_drop: float | None
+    out: Path | None = None
+    jobs: int | None = None
+    fresh: bool = False
+    min_score: float | None = None
+    from_run: Path | None = None
+    max_drop: float | None = None
     cluster: str | None = None  # A Dask scheduler's address.
+    place: Place = Place.NEW_WORKERS  # Of the fits, if there is no cluster.
+    stop_signals: tuple[int, ...] = STOP_SIGNALS
 
     def __post_init__(self) -> None:
         if self.jobs is not None and not (1 <= self.jobs <= MAX_JOBS or self.jobs == -1):

@@ -1,7 +1,6 @@
 """The files that a command ends with."""
 
 import json
-import math
 from typing import Any
 
 from halvetune.planning.plan import Plan
@@ -10,24 +9,22 @@ from halvetune.results.csv_text import to_csv
 from halvetune.results.standings import Standings
 from halvetune.results.summary import Ending
 from halvetune.results.summary_keys import names_a_winner
-from halvetune.results.table import Columns, cv_results
+from halvetune.results.table import cv_results
+from halvetune.running.choosing import columns_of
 from halvetune.running.loop import Loop
 
 
 def output_files(
     plan: Plan, loop: Loop, ending: Ending, summary: dict[str, Any]
 ) -> dict[str, bytes]:
-    problem, settings = plan.problem, plan.settings
-    error_score = math.nan if settings.error_score == "raise" else float(settings.error_score)
-    columns = Columns(list(problem.scorers), plan.forms, settings.return_train_score, error_score)
-    table = cv_results(loop.search.ladder, ending.winner, columns)
+    table = cv_results(loop.search.ladder, ending.winner, columns_of(plan))
     return {
         files.SUMMARY: f"{json.dumps(summary, indent=2)}\n".encode(),
         files.STANDINGS: _standings(plan, loop, ending, summary).to_json(),
         files.CSV: to_csv(table),
         files.PARQUET: table.to_parquet(index=False),
         files.SPEC: plan.origin.spec_text().encode(),
-    } | ({files.MODEL: ending.model} if ending.model else {})
+    } | ({files.MODEL: ending.model.pickled()} if ending.model else {})
 
 
 def _standings(plan: Plan, loop: Loop, ending: Ending, summary: dict[str, Any]) -> Standings:

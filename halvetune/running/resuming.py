@@ -14,6 +14,7 @@ from halvetune.results.standings import Standings
 from halvetune.results.summary_keys import has_every_key, has_whole_score
 from halvetune.running.loop import Loop
 from halvetune.running.recall import recall
+from halvetune.running.recorder import FolderRecorder
 
 
 def complete_summary(plan: Plan, folder: RunFolder) -> dict[str, Any] | None:
@@ -48,7 +49,7 @@ def resumed_loop(plan: Plan, claim: Claim, header: dict[str, Any], started: floa
     standings = folder.standings()
     earlier = _earlier(plan, folder, standings)
     recalled = recall(plan, header["problem"], folder.journal)
-    loop = Loop(plan, claim, earlier, recalled, started)
+    loop = Loop(plan, FolderRecorder(plan, claim, recalled.renumbered), earlier, recalled, started)
     if recalled.renumbered:  # The standings' numbers may mean other parameters now.
         standings = None
     hurried = summary if _was_hurried(plan, loop, summary) else None

@@ -23,7 +23,8 @@ def new_search(
     time_spent: Callable[[], float] = lambda: 0.0,
 ) -> Search:
     """`tried` are the candidates that have a result already."""
-    field = Field(_in_order(plan, tried), plan.protected, _baselines(plan), time_spent)
+    is_chosen = plan.choose_winner is not None
+    field = Field(_in_order(plan, tried), plan.protected, _baselines(plan), time_spent, is_chosen)
     policy = partial(plan.method.policy, candidates=plan.candidates)
     search = Search(plan.schedule, policy, field, plan.twins, _placement(plan), earlier, too_slow)
     # Only spare workers fit ahead, so a failure there would make the outcome depend on --jobs.

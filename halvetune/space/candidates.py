@@ -32,6 +32,9 @@ class Candidates:
         """The candidate for `set_params`; its objects are the space's own, so copy them."""
         return {name: each.value(pick) for name, each, pick in self._picks_of(candidate)}
 
+    def given(self, candidate: int) -> dict[str, Any]:
+        return {name: each.given(pick) for name, each, pick in self._picks_of(candidate)}
+
     def possible_values(self) -> Iterator[Any]:
         """The values that candidates may hold, apart from those of numeric distributions."""
         for home, subspace in enumerate(self._subspaces):

@@ -15,6 +15,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from halvetune.space.distributions import family_name, is_discrete, is_number
+from halvetune.space.forms import form_of
 
 Array = NDArray[Any]
 
@@ -47,10 +48,14 @@ class Dimension(ABC):
         return None
 
     def form(self, pick: Any) -> Any:
-        return as_plain(pick)
+        return form_of(pick)
 
     def value(self, pick: Any) -> Any:
         return pick.item() if isinstance(pick, np.generic) else pick
+
+    def given(self, pick: Any) -> Any:
+        """The user's own object, where the value is a seeded copy."""
+        return self.value(pick)
 
     def possible_values(self, picks: Array) -> list[Any]:
         """All that these picks can give, or nothing if they are sure to be numbers."""
@@ -68,6 +73,7 @@ class Dimension(ABC):
 class Choices(Dimension):
     forms: list[Any]
     values: list[Any]
+    originals: list[Any] | None = None
 
     @property
     def size(self) -> int:
@@ -98,6 +104,9 @@ class Choices(Dimension):
 
     def value(self, pick: Any) -> Any:
         return self.values[pick]
+
+    def given(self, pick: Any) -> Any:
+        return (self.originals or self.values)[pick]
 
     def possible_values(self, picks: Array) -> list[Any]:
         return self.values
@@ -213,16 +222,6 @@ def dimension_of(distribution: Any) -> Draws:
 def identity(form: Any) -> Hashable:
     """Equal for equal forms, but unlike `==` it tells 1, 1.0 and True apart."""
     return form if isinstance(form, float) else repr(form)
-
-
-def as_plain(value: Any) -> Any:
-    if isinstance(value, np.ndarray | np.generic):
-        value = value.tolist()
-    if isinstance(value, list | tuple):
-        return [as_plain(item) for item in value]
-    if isinstance(value, dict):
-        return {as_plain(name): as_plain(item) for name, item in value.items()}
-    return value if isinstance(value, str | int | float | None) else repr(value)
 
 
 def _show(form: Any) -> str:

@@ -5,7 +5,7 @@ from typing import Any
 
 from halvetune.errors import KeyPath, Mistake
 from halvetune.keys.kinds import subspaces_of
-from halvetune.methods.catalog import METHODS, chosen_method, methods_taking
+from halvetune.methods.rules import broken_settings
 
 _Raw = dict[Any, Any]
 
@@ -15,9 +15,7 @@ def broken_rules(raw: _Raw) -> Iterator[Mistake]:
     if isinstance(given.get("data"), dict):
         yield from _data_rules(_without_nulls(given["data"]))
     yield from _space_rules(given)
-    yield from _resource_rules(given)
-    if (method := chosen_method(given)) in tuple(METHODS):
-        yield from _ignored_by_method(given, method)
+    yield from broken_settings(given)
 
 
 def _without_nulls(raw: _Raw) -> _Raw:
@@ -61,21 +59,3 @@ def _values_rules(values: Any, key: KeyPath) -> Iterator[Mistake]:
         yield Mistake(key, f"use a list of values, such as [{values!r:.40}]")
     elif key[0] == "param_grid":
         yield Mistake(key, "use a list of values; distributions go under param_distributions")
-
-
-def _resource_rules(given: _Raw) -> Iterator[Mistake]:
-    least, most = given.get("min_resources"), given.get("max_resources")
-    if isinstance(least, int | float) and isinstance(most, int | float) and least > most:
-        yield Mistake(("min_resources",), f"{least} is above max_resources, {most}; lower it")
-    if least == given.get("n_candidates") == "exhaust":
-        yield Mistake(("n_candidates",), "min_resources is exhaust too; give a number for one")
-
-
-def _ignored_by_method(given: _Raw, method: str) -> Iterator[Mistake]:
-    for key, value in given.items():
-        if (takers := methods_taking(key)) and method not in takers:
-            fix = f"remove it, or set method to {' or '.join(takers)}"
-            yield Mistake((key,), f"method {method} would ignore it; {fix}")
-        elif (takers := methods_taking((key, value))) and method not in takers:
-            fix = f"give a number, or set method to {' or '.join(takers)}"
-            yield Mistake((key,), f"method {method} does not take {value}; {fix}")

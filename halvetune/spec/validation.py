@@ -6,6 +6,7 @@ from typing import Any
 from pydantic import ValidationError
 
 from halvetune.errors import KeyPath, Mistake, Mistakes, did_you_mean, dotted
+from halvetune.methods.rules import wrong_value
 from halvetune.spec.models import SECTIONS, Spec
 from halvetune.spec.rules import broken_rules
 
@@ -46,10 +47,8 @@ def _explain(error: Mapping[str, Any]) -> str:
             return f"missing. {SECTIONS[key[:-1]].model_fields[key[-1]].description}"
         case "model_type":
             return f"use a mapping, with keys from: {', '.join(SECTIONS[key].model_fields)}"
-        case "value_error":
-            return str(error["ctx"]["error"])
         case _:
-            return str(error["msg"])
+            return wrong_value(error)
 
 
 def _right_name(key: KeyPath) -> str:

@@ -1,6 +1,5 @@
 """The one error boundary, and the one way to stdout."""
 
-import json
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -8,6 +7,7 @@ from dataclasses import dataclass
 from typing import Any, TextIO
 
 from halvetune.errors import HalvetuneError, Interrupted
+from halvetune.results.plain_json import to_json
 from halvetune.running.interrupts import raising_signals
 from halvetune.running.options import Watcher
 from halvetune.ui.streams import result_stream
@@ -20,7 +20,7 @@ class Output:
     as_json: bool
 
     def json(self, document: Any) -> None:
-        print(json.dumps(document, indent=2), file=self.stream, flush=True)
+        print(to_json(document, indent=2), file=self.stream, flush=True)
 
     def plan(self, plan: dict[str, Any]) -> None:
         if self.as_json:
@@ -40,16 +40,13 @@ class Output:
 
     @staticmethod
     def progress(quiet: bool) -> Watcher:
-        from halvetune.ui.plain import PlainLines, Quiet
+        from halvetune.ui.plain import Quiet
 
         if quiet:
             return Quiet()
-        from halvetune.ui.console import console_on
-        from halvetune.ui.live import LiveTable
+        from halvetune.ui.progress import progress_watcher
 
-        console = console_on(sys.stderr)
-        is_live = sys.stderr.isatty() and not console.is_dumb_terminal
-        return LiveTable(console) if is_live else PlainLines(sys.stderr)
+        return progress_watcher()
 
 
 @contextmanager

@@ -5,6 +5,7 @@ import shutil
 import signal
 import sys
 import tempfile
+from collections import defaultdict
 from contextlib import suppress
 from multiprocessing import Pipe
 from pathlib import Path
@@ -15,22 +16,51 @@ from halvetune.errors import HalvetuneError
 from halvetune.workers.launch import start_process
 from halvetune.workers.parent_death import kill_group
 from halvetune.workers.process import STACK, Setup, serve
-from halvetune.workers.scratch import reporting_scratch_errors
+from halvetune.workers.scratch import reporting_scratch_errors, scratch_folder
 
 _SECONDS_TO_DIE = 1  # The loop stands still while it waits for a worker to end.
+_SECONDS_TO_START = 0.05  # About what a new one would take.
+
+# By the process that started them, since a fork of it must start its own.
+_resting: defaultdict[int, list["Child"]] = defaultdict(list)
 
 
 class Child:
     def __init__(self, setup: Setup) -> None:
         self.is_ready = False
         with reporting_scratch_errors():
-            self._folder = Path(tempfile.mkdtemp(dir=setup.problem_file.parent))
+            self._folder = Path(tempfile.mkdtemp(dir=scratch_folder()))
         try:
             self.connection, theirs = Pipe()
             with theirs:
                 self.process = start_process(serve, theirs, setup, self._folder)
         except (OSError, EOFError) as error:
+            shutil.rmtree(self._folder, ignore_errors=True)
             raise HalvetuneError(f"cannot start a worker: {error}; try fewer --jobs") from error
+
+    @staticmethod
+    def warm_or_new(setup: Setup) -> "Child":
+        """One that has ended, or ends as it cannot serve, is replaced like any that dies."""
+        try:
+            child = _resting[os.getpid()].pop()
+        except IndexError:
+            return Child(setup)
+        with suppress(OSError):
+            child.connection.send(setup)
+        return child
+
+    def rest(self) -> None:
+        """Have it drop its search, and wait for another."""
+        self.is_ready = False
+        with suppress(OSError):
+            self.connection.send(None)
+        _resting[os.getpid()].append(self)
+
+    def ends_its_fit_soon(self) -> bool:
+        """The result is thrown away."""
+        with suppress(EOFError, OSError):
+            return self.connection.poll(_SECONDS_TO_START) and bool(self.connection.recv())
+        return False
 
     def interrupt(self) -> None:
         """Have it note where it is, and die."""

@@ -4,7 +4,9 @@ from collections.abc import Collection
 from typing import Protocol
 
 from halvetune.engine.jobs import Job
+from halvetune.errors import HalvetuneError
 from halvetune.fitting.problem import Order, Report
+from halvetune.fitting.shortages import Shortage
 
 
 class Workers(Protocol):
@@ -31,3 +33,12 @@ class Workers(Protocol):
     def cancel(self, jobs: Collection[Job]) -> None: ...
 
     def close(self) -> None: ...
+
+
+def require_disk_space(report: Report) -> Report:
+    """A full disk is not the candidate's fault, so it is not for its record."""
+    if report.shortage is Shortage.DISK:
+        candidate, error = report.result.job.candidate, report.result.error
+        fix = "make room, and the same command goes on"
+        raise HalvetuneError(f"candidate {candidate} ran out of disk space ({error}); {fix}")
+    return report

@@ -4,6 +4,7 @@ import math
 import os
 import pickle
 import shutil
+import sys
 import tempfile
 import time
 from collections.abc import Collection
@@ -18,16 +19,14 @@ from halvetune.errors import HalvetuneError
 from halvetune.fitting.problem import Order, Problem, Report
 from halvetune.fitting.shortages import Shortage
 from halvetune.workers.child import Child
+from halvetune.workers.interface import require_disk_space
 from halvetune.workers.launch import ONE_THREAD
-from halvetune.workers.memory import available_memory
+from halvetune.workers.memory import bytes_for_caches
 from halvetune.workers.process import Setup
 from halvetune.workers.scratch import reporting_scratch_errors, scratch_folder
 from halvetune.workers.sharing import share
 from halvetune.workers.waiting import readable
 
-# Larger caches repeat less work, and leave less memory for the fits themselves.
-_MOST_CACHE_BYTES = 2 * 2**30
-_SHARE_OF_MEMORY_FOR_CACHES = 0.2
 _TRIES_TO_START = 3  # One death may be chance; endless tries would hide a broken setup.
 # Only a fit that runs longer has its process checked, which spares quick ones the system call.
 _SECONDS_OF_TRUSTED_SILENCE = 0.5
@@ -64,24 +63,33 @@ class _Slot:
 
 class LocalWorkers:
     def __init__(
-        self, problem: Problem, n_workers: int, log_file: Path, memory_limit: float = math.inf
+        self,
+        problem: Problem,
+        n_workers: int,
+        log_file: Path | None,
+        memory_limit: float = math.inf,
+        *,
+        stay_warm: bool = False,
     ) -> None:
+        """Without a log, what fits print goes where this process prints."""
+        self._stay_warm = stay_warm
         self.n_workers = n_workers
         self._n_threads = min(n_workers, usable_cpus())
         self._slots: list[_Slot] = []
         self._breakdown: HalvetuneError | None = None
         with reporting_scratch_errors():
             self._folder = Path(tempfile.mkdtemp(dir=scratch_folder()))
-        memory = min(available_memory(), memory_limit) * _SHARE_OF_MEMORY_FOR_CACHES
         self._setup = Setup(
             problem_file=self._folder / "problem",
-            log_file=log_file.absolute(),
-            cache_bytes=int(min(_MOST_CACHE_BYTES, memory / n_workers)),
+            log_file=log_file and log_file.absolute(),
+            cache_bytes=bytes_for_caches(n_workers, memory_limit),
             environment=os.environ | ONE_THREAD,
+            search_path=(str(Path.cwd()), *sys.path) if stay_warm else (),
         )
         try:
             share_problem(problem, self._setup.problem_file)
-            self._slots.extend(_Slot(Child(self._setup)) for _ in range(n_workers))
+            start = Child.warm_or_new if stay_warm else Child
+            self._slots.extend(_Slot(start(self._setup)) for _ in range(n_workers))
         except BaseException:
             self.close()
             raise
@@ -121,10 +129,15 @@ class LocalWorkers:
     def cancel(self, jobs: Collection[Job]) -> None:
         for slot in self._slots:
             if slot.task and slot.task.order.job in jobs:
-                slot.task = None
-                self._replace(slot)
+                is_running, slot.task = slot.task.started is not None, None
+                if not (self._stay_warm and is_running and slot.child.ends_its_fit_soon()):
+                    self._replace(slot)
 
     def close(self) -> None:
+        for slot in list(self._slots) if self._stay_warm else ():
+            if slot.child.is_ready and not slot.task:
+                self._slots.remove(slot)
+                slot.child.rest()
         for slot in self._slots:
             slot.child.kill()
         for slot in self._slots:
@@ -165,12 +178,7 @@ class LocalWorkers:
         return None
 
     def _judge(self, slot: _Slot, report: Report) -> Report | None:
-        error = report.result.error
-        if report.shortage is Shortage.DISK:  # Not the candidate's fault, so not for its record.
-            fix = "make room, and the same command goes on"
-            raise HalvetuneError(
-                f"candidate {report.result.job.candidate} ran out of disk space ({error}); {fix}"
-            )
+        require_disk_space(report)
         if report.shortage is Shortage.MEMORY:
             return self._try_again(slot, report)
         slot.task = None
@@ -213,7 +221,8 @@ class LocalWorkers:
         return None
 
     def _cannot_start(self, cause: str) -> HalvetuneError:
-        return HalvetuneError(f"workers cannot start ({cause}); see {self._setup.log_file}")
+        log = self._setup.log_file
+        return HalvetuneError(f"workers cannot start ({cause}); see {log or 'what they printed'}")
 
 
 def share_problem(problem: Problem, path: Path) -> None:

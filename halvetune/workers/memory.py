@@ -7,6 +7,10 @@ from typing import NamedTuple
 
 import psutil
 
+# Larger caches repeat less work, and leave less memory for the fits themselves.
+_MOST_CACHE_BYTES = 2 * 2**30
+_SHARE_OF_MEMORY_FOR_CACHES = 0.2
+
 
 class _Cgroups(NamedTuple):
     """Where one version of Linux's control groups keeps its figures."""
@@ -21,6 +25,12 @@ _V1 = _Cgroups(
     "sys/fs/cgroup/memory", "memory.limit_in_bytes", "memory.usage_in_bytes", "total_inactive_file"
 )
 _V2 = _Cgroups("sys/fs/cgroup", "memory.max", "memory.current", "inactive_file")
+
+
+def bytes_for_caches(n_workers: int, memory_limit: float = math.inf) -> int:
+    """For each worker."""
+    memory = min(available_memory(), memory_limit) * _SHARE_OF_MEMORY_FOR_CACHES
+    return int(min(_MOST_CACHE_BYTES, memory / n_workers))
 
 
 def available_memory(root: Path = Path("/")) -> float:

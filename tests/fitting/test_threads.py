@@ -1,7 +1,6 @@
 """What threads a fit really gets, when the spec asks for all of them."""
 
 import json
-import pickle
 
 import joblib
 import pytest
@@ -55,7 +54,7 @@ def test_fits_get_what_they_are_lent(monkeypatch, path, owner, threads_of, in_fo
             evaluator.run(plan.order(Job(0, n_trees, 0), n_threads))
         refit = evaluator.run(plan.order(Job(0, 2, REFIT), 2))
     assert seen == {"fit": [1, 1, in_folds, 2], "predict": [1, 1, 1, 1]}
-    assert pickle.loads(refit.model).n_jobs == n_jobs
+    assert refit.model.opened().n_jobs == n_jobs
 
 
 def test_workers_hold_blas_and_openmp_to_one_thread_and_saved_steps_keep_theirs(tune):

@@ -65,7 +65,7 @@ def test_a_score_on_incomplete_folds_never_passes(tune):
 
 @pytest.mark.parametrize("method", ["race", "halving", "asha", "full"])
 def test_a_winner_on_incomplete_folds_passes_no_gate(tune, method):
-    keys = {"data": {"loader": "local.counted_rows"}, "cv": 2, "method": method, "time_budget": 1}
+    keys = {"data": {"loader": "local.counted_rows"}, "cv": 2, "method": method, "time_budget": 3}
     spec = BASE | keys | {"param_grid": {"hangs": [True]}, "refit": False}
     with pytest.raises(GateError, match="incomplete") as raised:
         tune(spec, levels, min_score=-1)

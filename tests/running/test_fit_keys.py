@@ -10,11 +10,12 @@ from halvetune.engine.jobs import DUMMY, UNTUNED, Job
 from halvetune.fitting.fidelity import fidelity_of
 from halvetune.fitting.stages import Stages
 from halvetune.models.cache import Cache
+from halvetune.planning.fingerprint import problem_digest
 from halvetune.results.folder import RunFolder
 from halvetune.results.stored import StoredRun
 from halvetune.running.recall import recall
 from halvetune.spec import load_spec
-from halvetune.spec.building.fingerprint import fingerprint, problem_digest
+from halvetune.spec.building.fingerprint import fingerprint
 from halvetune.spec.building.importing import importable
 from halvetune.spec.building.request import plan_spec
 from tests.made_up import scripted

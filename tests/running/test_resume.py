@@ -13,7 +13,8 @@ import pytest
 
 from halvetune import HalvetuneError
 from halvetune.errors import Interrupted
-from halvetune.running.interrupts import deferred_signals, raising_signals
+from halvetune.running.interrupts import Signals, raising_signals
+from halvetune.signal_log import STOP_SIGNALS
 from tests.made_up import scripted
 from tests.made_up.scripted import N_ROWS
 from tests.scripted import (
@@ -90,7 +91,7 @@ def test_a_signal_while_the_libraries_load(spec, number):
 
 @pytest.fixture
 def own_handlers():
-    with deferred_signals():  # It puts pytest's back.
+    with Signals().deferred(STOP_SIGNALS):  # It puts pytest's back.
         yield
 
 
@@ -98,7 +99,7 @@ def test_a_signal_that_a_library_swallows_still_stops_the_run(own_handlers):
     with raising_signals():
         with suppress(KeyboardInterrupt):
             signal.raise_signal(signal.SIGTERM)
-        with deferred_signals() as received:
+        with (received := Signals()).deferred(STOP_SIGNALS):
             assert received == [signal.SIGTERM]
 
 

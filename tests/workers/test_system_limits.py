@@ -61,7 +61,7 @@ def test_available_memory_is_within_the_containers_limit(
 
 def test_the_workers_caches_share_a_fifth_of_it(monkeypatch, tmp_path):
     setups, child = [], SimpleNamespace(kill=lambda: None, close=lambda: None)
-    monkeypatch.setattr(local, "available_memory", lambda: 1000)
+    monkeypatch.setattr("halvetune.workers.memory.available_memory", lambda: 1000)
     monkeypatch.setattr(local, "Child", lambda setup: setups.append(setup) or child)
     spec = {
         "data": {"loader": "load_iris"},

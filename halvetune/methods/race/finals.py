@@ -48,13 +48,13 @@ class Finals:
         if any(map(math.isnan, scores)):
             del self._scores[candidate]
 
-    def wave(self, busy: Container[int], folds_agree: bool) -> tuple[list[int], int]:
+    def wave(self, busy: Container[int], may_drop: bool) -> tuple[list[int], int]:
         """Those who are next, and on how many folds they are then scored."""
         if self._has_news:
-            self._contenders, self._has_news = self._find_contenders(folds_agree), False
+            self._contenders, self._has_news = self._find_contenders(may_drop), False
         due = [c for c in self._contenders if c not in busy and not self._is_complete.get(c)]
         n_folds = len(self._ladder.all_folds)
-        if not due or not folds_agree or len(self._contenders) == 1:
+        if not due or not may_drop or len(self._contenders) == 1:
             return due, n_folds
         fewest = min(len(self._scores[each]) for each in due)
         return [c for c in due if len(self._scores[c]) == fewest], min(fewest + 1, n_folds)
@@ -62,7 +62,7 @@ class Finals:
     def sole_contender(self) -> int | None:
         return self._contenders[0] if len(self._contenders) == 1 and not self._has_news else None
 
-    def _find_contenders(self, folds_agree: bool) -> list[int]:
+    def _find_contenders(self, may_drop: bool) -> list[int]:
         ladder = self._ladder
         ranked = ladder.ranked(ladder.top - 1, self._scores)
         admitted = ranked[: ladder.schedule.rungs[-1].n_candidates]
@@ -79,7 +79,7 @@ class Finals:
         def is_beaten(candidate: int) -> bool:
             # Those with more folds may be near twins, whose noise says nothing of a newcomer's.
             noise = estimates[0] if len(self._scores[candidate]) > 1 else max(estimates)
-            return folds_agree and self._is_beaten(candidate, field, noise)
+            return may_drop and self._is_beaten(candidate, field, noise)
 
         alive = [each for each in field if not is_beaten(each)]
         n_shared = min((len(self._scores[each]) for each in alive), default=0)

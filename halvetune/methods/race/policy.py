@@ -166,7 +166,8 @@ class Race(Policy):
         """The next wave of the lowest of these rungs that has one; or only its first candidate."""
         for rung in rungs:
             if rung > self._full:
-                due, n_folds = self._finals.wave(self._busy[-1], self._agreement.folds_agree)
+                may_drop = self._agreement.folds_agree and not self.field.completes_finalists
+                due, n_folds = self._finals.wave(self._busy[-1], may_drop)
                 if due:
                     yield _Wave(due if whole else due[:1], rung, n_folds)
             elif queued := self._queue(rung, whole):

@@ -3,8 +3,8 @@
 from collections.abc import Collection, Iterator, Mapping
 from contextlib import contextmanager
 from copy import copy
-from dataclasses import replace
 from functools import cache
+from threading import get_ident
 from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
@@ -172,11 +172,12 @@ class LightGBM(Booster):
     def sharing_bins(self, shared: Cache, params: Params) -> Iterator[None]:
         import lightgbm.sklearn as interface
 
-        make, new = vars(interface)["Dataset"], {}
+        make, new, thread = vars(interface)["Dataset"], {}, get_ident()
         is_first = iter([params.get("init_model") is None])  # Going on needs the raw rows.
 
         def dataset(params: Params, **rows: Any) -> Any:
-            if not next(is_first, False):  # Later ones are the rows to stop on.
+            # Later ones are the rows to stop on, and other threads have fits of their own.
+            if get_ident() != thread or not next(is_first, False):
                 return make(params=params, **rows)
             settings = {self.main_name(name): value for name, value in params.items()}
             binning = {name: v for name, v in settings.items() if name not in _AFTER_BINNING}
@@ -236,7 +237,7 @@ class LightGBM(Booster):
             weights = dict(enumerate(weights.get(label, 1) for label in labels.tolist()))
         params = params | {"eval_X": held.X, "eval_y": np.searchsorted(labels, held.y)}
         with self.changed(class_weight=weights):
-            self.fit_with(replace(train, y=codes), params)
+            self.fit_with(train.with_y(codes), params)
         self.model._classes = self.model._le.classes_ = labels
 
 

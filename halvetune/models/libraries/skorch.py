@@ -19,6 +19,12 @@ _COMPONENTS = ("module", "criterion", "optimizer", "iterator_train", "iterator_v
 _USUAL_HOLDOUT = 0.2
 
 
+def generator_kept() -> AbstractContextManager[Any]:
+    import torch
+
+    return torch.random.fork_rng(devices=[])  # type: ignore[no-any-return]
+
+
 def adapter_for(owner: type) -> type[Adapter] | None:
     return Net if owner.__name__.startswith("NeuralNet") else None
 

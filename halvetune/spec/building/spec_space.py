@@ -5,6 +5,7 @@ from typing import Any
 from halvetune.errors import HalvetuneError, KeyPath, Message, MistakeCollector, Mistakes
 from halvetune.models.parameters import Parameter
 from halvetune.planning.subspaces import Notation, SubspaceReader, read_space
+from halvetune.space.dimensions import Choices
 from halvetune.space.distributions import family_name, is_discrete
 from halvetune.space.space import Space
 from halvetune.space.subspace import Subspace
@@ -46,8 +47,8 @@ class _Forms(Notation):
     def value(self, parameter: Parameter, given: Any, key: KeyPath) -> Any:
         return _BUILDER.argument(parameter, given, key)
 
-    def form(self, given: Any) -> Any:
-        return given
+    def choices(self, given: list[Any], values: list[Any]) -> Choices:
+        return Choices(given, values)
 
     def range_hint(self, parameter: Parameter, distribution: Any, given: Any) -> str:
         if family_name(distribution) == "uniform" and "low" not in given and parameter.accepts(0.5):

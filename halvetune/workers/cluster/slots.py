@@ -20,13 +20,14 @@ _LONGEST_WAIT_SECONDS = 0.5
 class Slots(LocalWorkers):
     def __init__(self, problem: Problem, n_slots: int, log_file: Path, memory_limit: int) -> None:
         super().__init__(problem, n_slots, log_file, memory_limit)
+        self._log_file = log_file
         self._waiting: dict[Job, tuple[Assignment, float]] = {}
 
     def serve(self, inbox: Connection) -> Iterator[News]:
         while not self.idle():
             self.collect(_POLL_SECONDS)
         yield News()
-        with self._setup.log_file.open("rb") as log:
+        with self._log_file.open("rb") as log:
             while True:
                 readable([inbox, *(slot.child.connection for slot in self._slots)], _POLL_SECONDS)
                 while inbox.poll():
