@@ -4,9 +4,18 @@
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from halvetune.api import plan, run
-    from halvetune.errors import GateError, HalvetuneError, NoWinnerError
+    from halvetune.errors import ArgumentError, GateError, HalvetuneError, NoWinnerError
+    from halvetune.search_cv import SearchCV
 
-__all__ = ["GateError", "HalvetuneError", "NoWinnerError", "plan", "run"]
+__all__ = [
+    "ArgumentError",
+    "GateError",
+    "HalvetuneError",
+    "NoWinnerError",
+    "SearchCV",
+    "plan",
+    "run",
+]
 
 
 def __getattr__(name: str) -> object:
@@ -14,6 +23,11 @@ def __getattr__(name: str) -> object:
         raise AttributeError(f"module 'halvetune' has no attribute {name!r}")
     from halvetune import api, errors
 
+    if name == "SearchCV":
+        with api.collector_paused():
+            from halvetune.search_cv import SearchCV
+
+        return SearchCV
     return getattr(errors if name.endswith("Error") else api, name)
 
 

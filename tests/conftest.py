@@ -22,8 +22,8 @@ settings.load_profile("seeded")
 # Workers inherit it, and so report in the summary what Python would hide.
 os.environ.setdefault("PYTHONWARNINGS", "default::DeprecationWarning")
 
-# Importing it, as the search for doctests would, runs it.
-collect_ignore = ["made_up/unguarded_script.py"]
+# Importing these, as the search for doctests would, runs them.
+collect_ignore = ["made_up/unguarded_script.py", "live/shim.py"]
 
 COMMAND = [str(Path(sys.executable).with_name("halvetune"))]
 

@@ -1,0 +1,1 @@
+"""The arguments of `SearchCV` to a request, and its outcome back. The twin of `spec`."""
