@@ -13,7 +13,7 @@ test: lint
 	$(BIN)/pytest $(PYTEST_ARGS)
 
 oracle: .venv/ready
-	ORACLE=all $(BIN)/pytest tests/oracle $(PYTEST_ARGS)
+	ORACLE=all $(BIN)/pytest tests/oracle tests/live/peer_suite.py $(PYTEST_ARGS)
 
 test-install: .venv/ready
 	$(BIN)/pytest tests/install.py

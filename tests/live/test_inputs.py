@@ -300,3 +300,14 @@ def test_the_class_and_the_command_give_the_same_results(method, tune):
     expected = tune(spec).timeless_table.drop(columns=["params", "error"])
     found = pd.DataFrame(search.cv_results_)[expected.columns]
     pd.testing.assert_frame_equal(found, expected, check_dtype=False, check_exact=True)
+
+
+def test_a_specs_best_params_can_be_set(tune):
+    grid = {"class_weight": [{0: 3, 1: 1}], "C": [float("inf")]}
+    spec = {"data": {"loader": "make_classification"}, "estimator": "sklearn.svm.SVC", "cv": 2}
+    run = tune(spec | {"param_grid": grid})
+    again = tune(spec | {"param_grid": grid}, out=run.folder)
+    assert run["best_params"] == again["best_params"] == {n: v[0] for n, v in grid.items()}
+    scaled = {"steps": {"step": "sklearn.preprocessing.MinMaxScaler", "model": spec["estimator"]}}
+    run = tune(spec | {"estimator": scaled, "param_grid": {"step__feature_range": [[0, 2]]}})
+    assert run["best_params"] == {"step__feature_range": (0, 2)}
