@@ -24,7 +24,7 @@ _FEWEST_TREES = 8
 # Longer steps rank less surely, so the longest shrinks as the rows grow towards this one.
 _LONGEST_STEP_ON_ALL_ROWS = 0.1
 # Few rows fill fewer leaves, and bear a shorter path. Each of these shrinks with that power of the
-# share of rows.
+# share of rows. docs/benchmarks.md has the replay's figures for other values.
 _PATH_POWER = 0.35
 _LEAVES_POWER = 0.6
 _LEAF_SIZE_POWER = 0.5

@@ -10,6 +10,7 @@ from halvetune.engine.schedule import Schedule
 
 Scores = NDArray[np.float64]
 
+# docs/benchmarks.md has the replay's figures for other values of these two.
 # More would judge the folds' agreement more surely, but each costs all folds of the first rung.
 _N_PROBED = 8
 # Of the ranks on some folds with those on all. Higher spends more folds on each cut; lower prunes
